@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolkit._results import Shown, plural, text_table
+from toolkit._results import Shown, Table, plural
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats.dimacs import Cnf
 from toolkit.games.board import whole_number
@@ -137,11 +137,17 @@ class ConstraintGraph(Shown):
         return f"<ConstraintGraph of {len(self.incident):,} vertices and {plural(len(self.edges), 'edge')}>"
 
     def __str__(self) -> str:
+        return str(self._table())
+
+    def _parts(self) -> list[object]:
+        return [self._table()]
+
+    def _table(self) -> Table:
         rows = [("edge", "from", "to", "colours", "name")]
         for number, edge in enumerate(self.edges):
             colours = " to ".join(dict.fromkeys((COLOURS[edge.weight_at_tail], COLOURS[edge.weight])))
             rows.append((str(number), str(edge.tail), str(edge.head), colours, edge.name))
-        return text_table(rows, "><<<<")
+        return Table(rows, "><<<<")
 
 
 def _clauses(weights: dict[int, int]) -> list[tuple[int, ...]]:

@@ -1,12 +1,13 @@
 """Can one orientation be played into another?"""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from reductions.ncl.graph import NEED, ConstraintGraph
 from toolkit._budget import Budget
-from toolkit._results import Result, plural
+from toolkit._progress import counter
+from toolkit._results import Result, facts, plural
 from toolkit.errors import CheckFailed, IllegalStep, InputError, OutOfBudget
 from toolkit.games.board import whole_number
 
@@ -27,6 +28,9 @@ class Search(Result):
 
     def __str__(self) -> str:
         return f"{self.answer}: {self.reason}"
+
+    def _parts(self) -> list[object]:
+        return [facts({"answer": str(self), "states met": self.states})]
 
     def to_json(self) -> dict[str, Any]:
         moves = None if self.moves is None else list(self.moves)
@@ -113,11 +117,16 @@ class _Tree:
 
     def grow(self, budget: Budget) -> bool:
         """True once the last state is the goal, and False if no state is left."""
+        with counter("searching", "orientations") as line:
+            return self._grow(budget, lambda: line.update(self.count - line.n))
+
+    def _grow(self, budget: Budget, show_count: Callable[[], object]) -> bool:
         from reductions.ncl.kernels import expand
 
         done = 0
         while done < self.count:
             budget.check()
+            show_count()
             stop, arrays = done + self._batch, (self._states, self._parents, self._table)
             done, self.count, met = expand(*self._rules, *arrays, done, self.count, stop)
             if met:

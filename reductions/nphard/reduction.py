@@ -10,7 +10,8 @@ from reductions.nphard.layout import Layout, followed_route, lay_out, layout_sha
 from reductions.nphard.routes import GOAL, RouteGraph, choices, route_graph, route_of, without_empty_clauses
 from reductions.nphard.spawning import play_out, spawn_ranks
 from reductions.nphard.tiling import PALETTES, Frame, Ranks, block_frame, tile_blocks, tile_cells
-from toolkit._results import Result, alternatives, plural
+from toolkit._results import Html, Result, alternatives, facts, plural
+from toolkit.draw.notebook import ranks_html
 from toolkit.errors import CheckFailed, IllegalStep, InputError, TooLarge
 from toolkit.formats import Cnf, parse_dimacs, read_dimacs
 from toolkit.formats.text import Source, quoted
@@ -97,6 +98,12 @@ class Reduction(Result):
         return f"<Reduction to {self.rules} on {self.shape[0]}x{self.shape[1]}, target {self.target}>"
 
     def __str__(self) -> str:
+        return "\n".join(f"{name + ':':8} {text}" for name, text in self._facts().items())
+
+    def _parts(self) -> list[object]:
+        return [facts(self._facts()), Html(ranks_html(self.ranks, self.rules.tiles))]
+
+    def _facts(self) -> dict[str, str]:
         formula, (rows, cols) = self.formula, self.shape
         counts = (
             plural(formula.variables, "variable"),
@@ -104,12 +111,12 @@ class Reduction(Result):
             plural(sum(map(len, formula.clauses)), "literal"),
         )
         spawns = "without spawns" if self.spawns == "none" else "whatever spawns"
-        return (
-            f"formula: {', '.join(counts)}\n"
-            f"routes:  {len(self.graph):,} vertices, {plural(len(self.layout.columns), 'edge')}\n"
-            f"board:   {rows}x{cols}, {rows * cols:,} cells, {len(self.layout.sites):,} sites\n"
-            f"claim:   in {self.rules}, {spawns}, {self.target} can be made exactly if the formula is satisfiable"
-        )
+        return {
+            "formula": ", ".join(counts),
+            "routes": f"{len(self.graph):,} vertices, {plural(len(self.layout.columns), 'edge')}",
+            "board": f"{rows}x{cols}, {rows * cols:,} cells, {len(self.layout.sites):,} sites",
+            "claim": f"in {self.rules}, {spawns}, {self.target} can be made exactly if the formula is satisfiable",
+        }
 
     def to_json(self, *, board: bool = True) -> dict[str, Any]:
         if board:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from reductions.nphard.reduction import Assignment, Reduction, checked_reduction
 from toolkit._budget import Budget
 from toolkit._progress import is_watched, load_tqdm
-from toolkit._results import Result, plural
+from toolkit._results import Result, facts, plural
 from toolkit.errors import CheckFailed, IllegalStep, OutOfBudget
 from toolkit.formats import Cnf
 from toolkit.games import Move, Record
@@ -57,11 +57,24 @@ class Solution(Result):
             if self.satisfiable is not None:
                 verb = "says" if self.answer == "unknown" else "agrees"
                 lines.append(f"python-sat {verb} that the formula is {'' if self.satisfiable else 'un'}satisfiable")
-        if self.slides and self.assignment is not None:
-            slides = " ".join(self.slides[:_SLIDES_SHOWN]) + " ..." * (len(self.slides) > _SLIDES_SHOWN)
-            for label, text in ("assignment", " ".join(map(str, self.assignment)) or "(empty)"), ("slides", slides):
-                lines.append(textwrap.fill(f"{label}: {text}", 100, subsequent_indent="  "))
+        for label, text in self._evidence().items():
+            lines.append(textwrap.fill(f"{label}: {text}", 100, subsequent_indent="  "))
         return "\n".join([str(self.reduction), "", *lines])
+
+    def _evidence(self) -> dict[str, str]:
+        if not self.slides or self.assignment is None:
+            return {}
+        slides = " ".join(self.slides[:_SLIDES_SHOWN]) + " ..." * (len(self.slides) > _SLIDES_SHOWN)
+        return {"assignment": " ".join(map(str, self.assignment)) or "(empty)", "slides": slides}
+
+    def _parts(self) -> list[object]:
+        rows = {
+            "answer": f"{self.answer}: {self.reason}",
+            "python-sat": {True: "satisfiable", False: "unsatisfiable", None: None}[self.satisfiable],
+            "boards met": self.boards,
+            "boards won": self.won_boards,
+        }
+        return [facts({**rows, **self._evidence()}), self.reduction]
 
     def to_json(self, *, board: bool = True) -> dict[str, Any]:
         return {

@@ -5,7 +5,7 @@ and the goal has them all. In the other the oracle is silent: every slide leaves
 """
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from reductions.pspace.frame import SET_MOVES
 from reductions.pspace.game import MARKER, Assignment, Game
 from reductions.pspace.oracle import Oracle
 from toolkit._budget import Budget
+from toolkit._progress import counter
 from toolkit._results import plural
 from toolkit.errors import CheckFailed, OutOfBudget
 
@@ -32,11 +33,13 @@ class Player:
 
     def __init__(self, budget: Budget, max_positions: int = MAX_POSITIONS) -> None:
         self.positions, self._budget, self._cap = 0, budget, max_positions
+        self.show_count: Callable[[], object] = lambda: None
 
     def play(self, positions: Sequence[Position], moves: int) -> Sequence[Position]:
         """The distinct positions that are exactly so many moves on."""
         for _ in range(moves):
             self._budget.check()
+            self.show_count()
             alike: dict[Oracle, list[Cells]] = {}
             for cells, oracle in (following for position in positions for following in _successors(position)):
                 boards = alike.setdefault(oracle, [])
@@ -68,7 +71,9 @@ def search_boards(game: Game, goal: Assignment, max_positions: int | None, budge
     game.check_search_size()
     player = Player(budget, max_positions or MAX_POSITIONS)
     try:
-        flips, won = _flips_to(game, tuple(goal), player)
+        with counter("searching", "positions") as line:
+            player.show_count = lambda: line.update(player.positions - line.n)
+            flips, won = _flips_to(game, tuple(goal), player)
     except OutOfBudget as error:
         return Search("unknown", f"{error} after {plural(player.positions, 'position')}", player.positions)
     if flips is None:

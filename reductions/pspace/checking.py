@@ -8,7 +8,7 @@ from reductions.pspace.game import RULES, Assignment, Game, as_placements
 from reductions.pspace.oracle import Oracle
 from toolkit._budget import Budget
 from toolkit._progress import is_watched, load_tqdm
-from toolkit._results import Result, alternatives, plural
+from toolkit._results import Result, alternatives, facts, plural
 from toolkit.errors import IllegalStep
 from toolkit.games import Afterstate, Board, Move, Placement, Record
 from toolkit.games.board import Cell
@@ -37,6 +37,10 @@ class Check(Result):
             f"valid: {plural(self.moves, 'move')} in {plural(self.rounds, 'round')} lead from the start board to the "
             f"goal board, and all {self.spawns:,} spawns are the oracle's"
         )
+
+    def _parts(self) -> list[object]:
+        verdict = f"INVALID at {self.fault}" if self.fault else "valid: from the start board to the goal board"
+        return [facts({"verdict": verdict, "rounds": self.rounds, "moves": self.moves, "oracle's spawns": self.spawns})]
 
     def to_json(self) -> dict[str, Any]:
         fault = {"line": self.fault.line, "move": self.fault.move, "reason": self.fault.reason} if self.fault else {}

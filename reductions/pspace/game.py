@@ -18,6 +18,7 @@ from toolkit.games.record import MAX_RUN_SPAWNS, MAX_RUN_SPAWNS_IN_MOVE, Run, Ru
 RULES = get_rules("2048")
 MARKER = 1  # the rank of probes and blockers, which no spawn or merge makes
 MAX_SEARCHED_CELLS = 100_000
+_MAX_DRAWN_CELLS = 3_000_000
 
 Assignment = Sequence[bool]
 
@@ -164,6 +165,13 @@ class Game(Shown):
     def __repr__(self) -> str:
         counts = f"{plural(self.frame.variables, 'variable')} and {plural(self.frame.clauses, 'clause')}"
         return f"<Game on {self.shape[0]}x{self.shape[1]}, for {counts}>"
+
+    def _parts(self) -> list[object]:
+        return [repr(self)[1:-1], self._drawn()]
+
+    def _drawn(self) -> Board | None:
+        """The start board, if it is quick to build."""
+        return self.board() if self.frame.cells <= _MAX_DRAWN_CELLS else None
 
 
 def _check_spawns(spawns: int) -> None:

@@ -8,7 +8,7 @@ from reductions.pspace.checking import Check, check_win
 from reductions.pspace.game import Game
 from reductions.pspace.quantifiers import constraint_graph, quantifier_order
 from toolkit._budget import Budget
-from toolkit._results import Result, plural, text_table
+from toolkit._results import Result, Table, plural
 from toolkit.formats import read_record
 from toolkit.formats.dimacs import Qbf, read_qdimacs
 from toolkit.formats.text import Source
@@ -53,6 +53,12 @@ class Reduction(Result):
         return f"<Reduction to a graph of {len(self.graph.edges):,} edges and a {rows}x{cols} board>"
 
     def __str__(self) -> str:
+        return str(self._stages())
+
+    def _parts(self) -> list[object]:
+        return [self._stages(), self.game._drawn()]
+
+    def _stages(self) -> Table:
         sizes, frame = self.to_json(), self.game.frame
         qbf, (rows, cols) = sizes["qbf"], frame.shape
         too_large = f", past the limit of {MAX_CELLS:,} for building it" * (frame.cells > MAX_CELLS)
@@ -64,7 +70,7 @@ class Reduction(Result):
             ("2048 board", f"{rows:,} x {cols:,} = {frame.cells:,} cells{too_large}"),
             ("play", f"{frame.moves_per_round:,} moves a round, and at most 2^{frame.variables} rounds"),
         ]
-        return text_table(stages, "<<")
+        return Table(stages, "<<", headed=False)
 
     def to_json(self) -> dict[str, Any]:
         kinds, frame = list(quantifier_order(self.formula).values()), self.game.frame

@@ -9,7 +9,7 @@ from reductions.pspace.checking import Check, check_win
 from reductions.pspace.quantifiers import is_true
 from reductions.pspace.reduction import Reduction, reduce_qbf
 from toolkit._budget import Budget
-from toolkit._results import Result, alternatives
+from toolkit._results import Result, alternatives, facts
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.formats.dimacs import Qbf
 from toolkit.formats.text import Source
@@ -43,13 +43,20 @@ class Solution(Result):
         return f"<Solution: {self.answer}>"
 
     def __str__(self) -> str:
+        return "\n".join([str(self.reduction), "", *(f"{name}: {text}" for name, text in self._facts().items())])
+
+    def _parts(self) -> list[object]:
+        return [facts(self._facts()), self.reduction]
+
+    def _facts(self) -> dict[str, str]:
         verdict = {"yes": "the formula is true", "no": "the formula is false", "unknown": "the search did not finish"}
-        lines = [f"{self.answer}: {verdict[self.answer]}", f"search of {STAGES[self.stage]}: {self.search.reason}"]
+        rows = {self.answer: verdict[self.answer], f"search of {STAGES[self.stage]}": self.search.reason}
         if self.check:
-            lines.append(f"replay in 2048, {self.check}")
+            validity, _, detail = str(self.check).partition(": ")
+            rows[f"replay in 2048, {validity}"] = detail
         if self.obstacle:
-            lines.append(f"not replayed in 2048: {self.obstacle}")
-        return "\n".join([str(self.reduction), "", *lines])
+            rows["not replayed in 2048"] = str(self.obstacle)
+        return rows
 
     def to_json(self) -> dict[str, Any]:
         flips, played = self.flips, self.check.to_json() if self.check else {}

@@ -5,7 +5,18 @@ from dataclasses import dataclass, field
 from textwrap import fill
 from typing import Any
 
-from toolkit._results import LONG_IN_JSON, LONG_IN_TEXT, Result, text_table
+from toolkit._results import (
+    LONG_IN_JSON,
+    LONG_IN_TEXT,
+    Html,
+    Result,
+    Table,
+    facts,
+    html_text,
+    math_html,
+    parts_html,
+    text_table,
+)
 from toolkit.theory import ClosedForm
 
 TEXT_WIDTH = 100
@@ -31,6 +42,20 @@ class Bound:
     def __repr__(self) -> str:
         value = self.value if self.value < LONG_IN_TEXT else self.form.text()
         return f"<Bound {self.game} {self.name} {value}: {self.kind}, {self.status}>"
+
+    def _formula(self) -> Html:
+        """The proved bound, which the value of a witness or of a search need not equal."""
+        return math_html(("\\le " if is_upper(self.name) else "\\ge ") + self.form.latex())
+
+    def _repr_html_(self) -> str:
+        rows = {
+            f"{self.game} {self.name}": self.value,
+            "status": f"{self.kind}, {self.status}",
+            "proved bound (c cells)": self._formula(),
+            "assumes": self.assumes,
+            "witness": self.witness,
+        }
+        return parts_html([facts(rows), self.form.argument])
 
 
 @dataclass(frozen=True)
@@ -63,10 +88,29 @@ class Bounds(Result):
         is_long_power = bound.value > 2**32 and bound.value.bit_count() == 1
         return f"2^{bound.value.bit_length() - 1} = {bound.value}" if is_long_power else str(bound.value)
 
+    def _title(self) -> str:
+        return (
+            f"Bounds on {self.shape[0]}x{self.shape[1]} ({self.cells:,} cells), over every choice of slides and spawns"
+        )
+
+    def _parts(self) -> list[object]:
+        rows = [("game", "name", "value", f"proved, at c = {self.cells:,}", "kind", "status", "assumes")]
+        arguments = []
+        for bound in self.bounds:
+            formula = "" if bound.status == "witnessed" else bound._formula()
+            rows.append(
+                (bound.game, bound.name, self._value_text(bound), formula, bound.kind, bound.status, bound.assumes)
+            )
+            if self.explained and formula:
+                witness = f" The witness {bound.witness} reaches it." if bound.witness else ""
+                claim = f"<b>{bound.game}: {bound.name}</b> {formula}"
+                arguments.append(Html(f"<p>{claim}<br>{html_text(bound.form.argument + witness)}</p>"))
+        return [self._title(), Table(rows, "<<><<<<"), *self.notes, *arguments]
+
     def __str__(self) -> str:
         rows = [(b.game, b.name, self._value_text(b), b.kind, b.status, b.assumes) for b in self.bounds]
         parts = [
-            f"Bounds on {self.shape[0]}x{self.shape[1]} ({self.cells:,} cells), over every choice of slides and spawns",
+            self._title(),
             text_table([("game", "name", "value", "kind", "status", "assumes"), *rows], "<<><<<"),
             *(fill(note, TEXT_WIDTH) for note in self.notes),
         ]

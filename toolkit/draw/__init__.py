@@ -1,6 +1,8 @@
-"""Pictures of boards. matplotlib loads when the first one is drawn."""
+"""Pictures of boards, on matplotlib axes or for a notebook. matplotlib loads when it is first needed."""
 
 from toolkit.draw.boards import draw_board, draw_ranks
 from toolkit.draw.figures import save_figure
+from toolkit.draw.notebook import side_by_side
+from toolkit.draw.svg import board_svg
 
-__all__ = ["draw_board", "draw_ranks", "save_figure"]
+__all__ = ["board_svg", "draw_board", "draw_ranks", "save_figure", "side_by_side"]

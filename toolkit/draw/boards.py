@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 from toolkit._results import alternatives
 from toolkit.draw.figures import Inches, axes_or_new
+from toolkit.draw.looks import DARK_INK, LIGHT_INK, look_of, short_label
 from toolkit.errors import InputError
 from toolkit.games import Board
-from toolkit.games.tiles import ThreesTiles, Tiles
+from toolkit.games.tiles import Tiles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,11 +18,7 @@ LABELS = ("auto", "values", "ranks", "none")
 MAX_TILES = 20_000  # drawn one by one
 MAX_PIXELS = 3000  # along one side of an image
 _LEGIBLE_INCHES = 0.11
-_HUGE_RANK = 20  # from here on a formula is shorter than the digits
-_FRAME, _DARK_INK, _LIGHT_INK = "#bbada0", "#3c3630", "#ffffff"
-# By rank, from the empty cell on. Larger tiles alternate between the last two colours.
-_WARM = "cdc1b4 eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32 5c5648"
-_CARDS = "cdc1b4 66ccff ff6680 ffffff f3efe0 e6dfc4 d9cfa8 ccbf8c bfae70 a8975a 8f7f48 75683a 3c3a32 5c5648"
+_MAX_PLAYED_CELLS = 64  # a larger board is a construction, whose pattern the shades bring out
 
 
 def board_size(shape: tuple[int, ...], widest: float = 14, tallest: float = 9) -> Inches:
@@ -36,9 +33,13 @@ def draw_board(board: Board, ax: "Axes | None" = None, *, labels: str = "auto") 
 
     `labels` is `values`, `ranks` (in 2048, the exponents), `none`, or `auto`: values where they can be read.
     """
+    return draw_ranks(checked_board(board).ranks, board.tiles, ax, labels=labels)
+
+
+def checked_board(board: Board) -> Board:
     if not isinstance(board, Board):
         raise InputError(f"expected a Board, not a {type(board).__name__}; Board.from_values takes rows of numbers")
-    return draw_ranks(board.ranks, board.tiles, ax, labels=labels)
+    return board
 
 
 def draw_ranks(ranks: "ArrayLike", tiles: Tiles, ax: "Axes | None" = None, *, labels: str = "auto") -> "Axes":
@@ -61,25 +62,32 @@ def draw_ranks(ranks: "ArrayLike", tiles: Tiles, ax: "Axes | None" = None, *, la
         _draw_tiles(grid, tiles, ax, labels)
     else:
         _draw_image(grid, tiles, ax)
-    ax.set(xlim=(-0.55, cols - 0.45), ylim=(rows - 0.45, -0.55), aspect="equal", facecolor=_FRAME, xticks=[], yticks=[])
+    ax.set(xlim=(-0.55, cols - 0.45), ylim=(rows - 0.45, -0.55), aspect="equal", xticks=[], yticks=[])
+    ax.set_facecolor(look_of(tiles).frame)
     ax.spines[:].set_visible(False)
     return ax
 
 
-def _colours(grid: "NDArray[Any]", tiles: Tiles) -> "NDArray[Any]":
+def shaded(grid: "NDArray[Any]", codes: tuple[str, ...]) -> "NDArray[Any]":
     """Red, green and blue from 0 to 255, for each cell."""
     import numpy as np
 
-    codes = (_CARDS if isinstance(tiles, ThreesTiles) else _WARM).split()
-    palette, first_dark = np.array([list(bytes.fromhex(code)) for code in codes], np.uint8), len(codes) - 2
-    return palette[np.where(grid < first_dark, grid, first_dark + grid % 2)]
+    palette = np.array([list(bytes.fromhex(code[1:])) for code in codes], np.uint8)
+    return palette[colour_numbers(grid, len(codes))]
+
+
+def colour_numbers(grid: "NDArray[Any]", colours: int) -> "NDArray[Any]":
+    import numpy as np
+
+    return np.where(grid < colours - 2, grid, colours - 2 + grid % 2).astype(np.uint8)
 
 
 def _draw_image(grid: "NDArray[Any]", tiles: Tiles, ax: "Axes") -> None:
     rows, cols = grid.shape
     # An odd stride samples both colours of a checkerboard.
     row_stride, col_stride = (-(-side // MAX_PIXELS) | 1 for side in grid.shape)
-    ax.imshow(_colours(grid[::row_stride, ::col_stride], tiles), extent=(-0.5, cols - 0.5, rows - 0.5, -0.5))
+    colours = shaded(grid[::row_stride, ::col_stride], look_of(tiles).shades)
+    ax.imshow(colours, extent=(-0.5, cols - 0.5, rows - 0.5, -0.5))
 
 
 def _draw_tiles(grid: "NDArray[Any]", tiles: Tiles, ax: "Axes", labels: str) -> None:
@@ -93,19 +101,18 @@ def _draw_tiles(grid: "NDArray[Any]", tiles: Tiles, ax: "Axes", labels: str) -> 
         stamps.set_transform(AffineDeltaTransform(ax.transData))  # type: ignore[arg-type]
         ax.add_collection(stamps, autolim=False)
 
-    ranks, colours = grid.ravel(), _colours(grid.ravel(), tiles) / 255
+    ranks, look = grid.ravel(), look_of(tiles)
+    colours = shaded(ranks, look.faces if labels != "none" and grid.size <= _MAX_PLAYED_CELLS else look.shades) / 255
     centres = np.indices(grid.shape).reshape(2, -1).T[:, ::-1]
     stamp([BoxStyle.Round(pad=0.06)(-0.39, -0.39, 0.78, 0.78, 1)], centres, colours)
     if labels != "none" and (filled := ranks > 0).any():
         outlines = {rank: _outline(_label(rank, tiles, labels)) for rank in np.unique(ranks[filled]).tolist()}
-        inks = np.where(colours[filled] @ (0.3, 0.59, 0.11) > 0.5, _DARK_INK, _LIGHT_INK)
+        inks = np.where(colours[filled] @ (0.3, 0.59, 0.11) > 0.5, DARK_INK, LIGHT_INK)
         stamp([outlines[rank] for rank in ranks[filled].tolist()], centres[filled], inks)
 
 
 def _label(rank: int, tiles: Tiles, labels: str) -> str:
-    if labels == "ranks":
-        return str(rank)
-    return tiles.label(rank) if rank < _HUGE_RANK else tiles._formula(rank)
+    return str(rank) if labels == "ranks" else short_label(rank, tiles)
 
 
 def _outline(text: str) -> "Path":

@@ -14,6 +14,8 @@ Line = tuple[int, ...]
 Grid = tuple[Line, ...]
 
 MAX_CELLS = 10_000_000
+_MAX_BRIEF_CELLS, _MAX_BRIEF_SIDE = 1024, 64
+_CORNER = 8
 
 
 def whole_number(number: Any, name: str, least: int) -> int:
@@ -148,4 +150,29 @@ class Board(Shown):
         return self._text("/", padded=False)
 
     def __repr__(self) -> str:
-        return f"<Board {self.inline()}>"
+        return f"<Board {self.inline()}>" if self._is_small() else "<Board of {}x{} cells>".format(*self.shape)
+
+    def _is_small(self) -> bool:
+        rows, cols = self.shape
+        return rows * cols <= _MAX_BRIEF_CELLS and max(rows, cols) <= _MAX_BRIEF_SIDE
+
+    def _brief(self) -> str:
+        if self._is_small():
+            return str(self)
+        corner = Board(tuple(line[:_CORNER] for line in self.ranks[:_CORNER]), self.tiles)
+        return f"a board of {self.shape[0]}x{self.shape[1]} cells, whose top left corner is\n{corner}"
+
+    def _repr_html_(self) -> str:
+        return drawn_html(self)
+
+    def _repr_svg_(self) -> str | None:
+        from toolkit.draw.notebook import labelled_svg
+
+        return labelled_svg(self)
+
+
+def drawn_html(item: Any) -> str:
+    """Jupyter's view of a board, or of a tuple that holds one."""
+    from toolkit.draw import notebook
+
+    return notebook.drawn_html(item)

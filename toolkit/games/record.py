@@ -96,3 +96,8 @@ class Record:
 
     def __repr__(self) -> str:
         return f"<Record of {self.rules} on {self.shape[0]}x{self.shape[1]}, {len(self.moves):,} moves>"
+
+    def _repr_html_(self) -> str:
+        from toolkit.replay.timeline import record_html
+
+        return record_html(self)

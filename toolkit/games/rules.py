@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from toolkit._results import plural
 from toolkit.errors import IllegalStep, InputError
-from toolkit.games.board import Board, Cell, Line, checked_shape, transposed
+from toolkit.games.board import Board, Cell, Line, checked_shape, drawn_html, transposed
 from toolkit.games.dealers import BatchDealer, Dealer, Hint, Stock
 from toolkit.games.tiles import Tiles
 
@@ -28,6 +28,9 @@ class Afterstate(NamedTuple):
     points: int  # what the tiles made by merging are worth
     entries: tuple[Cell, ...]  # the far-end cell of each lane that changed
 
+    def _repr_html_(self) -> str:
+        return drawn_html(self)
+
 
 class State(NamedTuple):
     """A position with the player to move. The stock no longer holds the hinted card."""
@@ -36,12 +39,18 @@ class State(NamedTuple):
     stock: Stock
     hint: Hint
 
+    def _repr_html_(self) -> str:
+        return drawn_html(self)
+
 
 class Position(NamedTuple):
     """A board and a stock, before the draw that makes a state of them."""
 
     board: Board
     stock: Stock
+
+    def _repr_html_(self) -> str:
+        return drawn_html(self)
 
 
 @lru_cache(maxsize=1 << 16)

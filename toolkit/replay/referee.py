@@ -1,6 +1,6 @@
 """The referee: it knows the rules, and nothing of how a record was found."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import read_record
@@ -23,8 +23,16 @@ def replay(record: Record | Source, *, spawns: SpawnModel | None = None, new_gam
     >>> verdict.legal, verdict.new_game, verdict.over
     (True, True, True)
     """
-    if not isinstance(record, Record):
-        record = read_record(record)
+    return judged(record if isinstance(record, Record) else read_record(record), spawns, new_game)
+
+
+def judged(
+    record: Record,
+    spawns: SpawnModel | None,
+    new_game: bool,
+    watch: Callable[[int, Board, int], None] = lambda moves, board, points: None,
+) -> Replay:
+    """`watch` sees the start, and the game after each legal move."""
     rules, model_name = record.rules, "given by the caller" if spawns else record.spawns
     board, points, moves = Board.empty(*record.shape, rules.tiles), 0, 0
     why_not_new: str | None = "the start is illegal"
@@ -49,17 +57,19 @@ def replay(record: Record | Source, *, spawns: SpawnModel | None = None, new_gam
             "rules": DealtSpawns(rules, stock, record.next),
         }
         model, started = spawns or models[record.spawns], True
+        watch(moves, board, points)
         for move in record.moves:
             line = next(steps, None)
-            board, gained = _play(rules, board, move, model)
+            board, gained = play_move(rules, board, move, model)
             points, moves = points + gained, moves + 1
+            watch(moves, board, points)
     except IllegalStep as reason:
         fault = Fault(moves + 1 if started else 0, line, str(reason))
         return Replay(rules, model_name, board, moves, rules.score(board, points), why_not_new, fault)
     return Replay(rules, model_name, board, moves, rules.score(board, points), why_not_new)
 
 
-def _play(rules: Rules, board: Board, move: Move, model: SpawnModel) -> tuple[Board, int]:
+def play_move(rules: Rules, board: Board, move: Move, model: SpawnModel) -> tuple[Board, int]:
     after = rules.slide(board, move.direction)
     if after is None:
         if rules.has_final_tile(board):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from toolkit._results import Result, number_json, number_text, plural
+from toolkit._results import Result, facts, number_json, number_text, parts_text, plural
 from toolkit.games import Board, Rules
 
 
@@ -49,9 +49,32 @@ class Replay(Result):
         return self.board.top_rank > 0 and self.rules.is_over(self.board)
 
     def __str__(self) -> str:
+        return parts_text([self._summary(), self._started and self.board._brief()])
+
+    def _parts(self) -> list[object]:
+        verdict = {"verdict": f"ILLEGAL at {self.fault}" if self.fault else "legal", "game": self._game()}
+        if not self._started:
+            return [facts(verdict)]
+        standing = {
+            "start": "a legal opening" if self.new_game else f"a given position ({self.why_not_new})",
+            "legal moves" if self.fault else "moves": self.moves,
+            "score": self.score,
+            "largest tile": self.board.tiles.label(self.board.top_rank),
+            "game over": "yes" if self.over else "no",
+        }
+        return [facts({**verdict, **standing}), self.board]
+
+    @property
+    def _started(self) -> bool:
+        return not self.fault or self.fault.move > 0
+
+    def _game(self) -> str:
         rows, cols = self.board.shape
-        game = f"{self.rules} on {rows}x{cols}" + ("" if self.spawns == "rules" else f", with spawns {self.spawns}")
-        if self.fault and not self.fault.move:
+        return f"{self.rules} on {rows}x{cols}" + ("" if self.spawns == "rules" else f", with spawns {self.spawns}")
+
+    def _summary(self) -> str:
+        game = self._game()
+        if not self._started:
             return f"ILLEGAL at {self.fault}\n{game}"
         origin = "from a legal opening" if self.new_game else f"from a given position ({self.why_not_new})"
         standing = (
@@ -59,8 +82,8 @@ class Replay(Result):
             f"largest tile {self.board.tiles.label(self.board.top_rank)}, {'game over' if self.over else 'not over'}"
         )
         if self.fault:
-            return f"ILLEGAL at {self.fault}\n{game}, {origin}\nbefore that step: {standing}\n\n{self.board}"
-        return f"legal: {game}, {origin}\n{standing}\n\n{self.board}"
+            return f"ILLEGAL at {self.fault}\n{game}, {origin}\nbefore that step: {standing}"
+        return f"legal: {game}, {origin}\n{standing}"
 
     def to_json(self) -> dict[str, Any]:
         fault = {"line": self.fault.line, "move": self.fault.move, "reason": self.fault.reason} if self.fault else {}

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from toolkit._results import Result, plural
+from toolkit._results import Result, facts, plural
+from toolkit.draw import side_by_side
 from toolkit.formats import format_record
 from toolkit.games import Board, Record
+from toolkit.replay.timeline import Timeline
 from toolkit.sat.question import Question
 from toolkit.sat.strategy import Strategy
 
 _SLIDES_SHOWN = 200
+_BOARDS_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,31 @@ class Answer(Result):
         if self.strategy and self.strategy.first:
             lines += ["", str(self.strategy)]
         elif self.record:
-            slides = " ".join(move.direction for move in self.record.moves[:_SLIDES_SHOWN])
-            slides += " ..." * (len(self.record.moves) > _SLIDES_SHOWN)
+            slides = self._slides()
             lines += ["", *[f"slides: {slides}"] * bool(slides), str(self.board)]
         return "\n".join(lines)
+
+    def _slides(self) -> str:
+        moves = self.record.moves if self.record else ()
+        return " ".join(move.direction for move in moves[:_SLIDES_SHOWN]) + " ..." * (len(moves) > _SLIDES_SHOWN)
+
+    def _parts(self) -> list[object]:
+        rows = {
+            "answer": self._verdict(),
+            "asked": self.question,
+            "evidence": self.reason,
+            "solver": f"{self.solver}, {self.seconds:.2f} s",
+            "variables": self.variables,
+            "clauses": self.clauses,
+            "positions": self.positions,
+            "DRAT proof": None if self.proof_moves is None else f"refutes {plural(self.proof_moves, 'move')}",
+            "longest game" if self.strategy else "slides": self._slides() or None,
+        }
+        if not self.record:
+            return [facts(rows), self.question.start]
+        game = Timeline(self.record, progress=False)
+        frames = game[:] if len(game) <= _BOARDS_SHOWN else [game[0], game[-1]]
+        return [facts(rows), side_by_side({frame.caption: frame.board for frame in frames}), self.strategy]
 
     def _verdict(self) -> str:
         if self.moves is not None:

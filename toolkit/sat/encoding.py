@@ -6,7 +6,7 @@ from typing import Any
 
 from toolkit import __version__
 from toolkit._budget import Budget
-from toolkit._results import Result, alternatives, text_table
+from toolkit._results import Result, Table, alternatives
 from toolkit.errors import CheckFailed, InputError
 from toolkit.formats.text import Source, quoted, write_text
 from toolkit.games import Record
@@ -54,9 +54,12 @@ class Encoding(Result):
         return f"<{kind} of {self.variables:,} variables and {len(self.clauses):,} clauses>"
 
     def __str__(self) -> str:
+        return "\n".join(map(str, self._parts()))
+
+    def _parts(self) -> list[object]:
         groups = [group for group in self._formula.groups.values() if group]
         rows = [(f"{group.name}[{group.indices}]", group.meaning) for group in groups]
-        return f"{repr(self)[1:-1]}, for {self.question}\n{text_table(rows, '<<')}"
+        return [f"{repr(self)[1:-1]}, for {self.question}", Table(rows, "<<", headed=False)]
 
     def to_json(self) -> dict[str, Any]:
         return {"variables": self.variables, "clauses": len(self.clauses), **self.question.to_json()}

@@ -81,6 +81,9 @@ class Question(Shown):
         game = f"{self.rules} on {self.shape[0]}x{self.shape[1]}"
         return f"{self.goal}{limit}, in {game} with {spawns}, from {origin}" + (f" ({', '.join(cards)})" * bool(cards))
 
+    def _parts(self) -> list[object]:
+        return [str(self), self.start]
+
     def _cards(self) -> dict[str, list[int] | None]:
         return {name: list(cards) if cards else None for name, cards in (("deck", self.deck), ("next", self.next))}
 

@@ -7,7 +7,8 @@ from itertools import islice
 from operator import attrgetter
 
 from toolkit._budget import Budget
-from toolkit._results import Shown, plural
+from toolkit._results import Html, Shown, html_text, plural
+from toolkit.draw import side_by_side
 from toolkit.games import Board, Move, Record
 from toolkit.games.dealers import Stock
 from toolkit.sat.dealing import Choice
@@ -18,6 +19,7 @@ History = tuple[tuple[Choice, Hashable], ...]  # every choice that the dealer ha
 Player = Callable[[Board, Stock, Ranks, int, History], str]  # the int counts the moves played
 
 _LINES_SHOWN = 40
+_BOARDS_SHOWN = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +81,16 @@ class Strategy(Shown):
 
         shown = list(islice(lines(self.first, ""), _LINES_SHOWN + 1))
         return "\n".join(shown[:_LINES_SHOWN] + ["..."] * (len(shown) > _LINES_SHOWN)) or "the start meets the goal"
+
+    def _parts(self) -> list[object]:
+        shown = self.branches[::-1][:_BOARDS_SHOWN]
+        captions = [
+            f"play {branch.slide}; at most {plural(branch.moves, 'move')}\nnext {' or '.join(map(str, branch.hint))}"
+            for branch in shown
+        ]
+        title = repr(self)[1:-1] + (f"; {len(shown)} of them:" if len(shown) < len(self.branches) else "")
+        tree = f"<details><summary>as a tree</summary><pre>{html_text(str(self))}</pre></details>"
+        return [title, side_by_side([branch.board for branch in shown], captions), Html(tree)]
 
 
 def grow_strategy(question: Question, player: Player, budget: Budget) -> Strategy:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self
 
-from toolkit._results import Result, number_text, text_table
+from toolkit._results import Result, Table, number_text, parts_text
 from toolkit.games import DIRECTIONS, Board, Rules, State
 from toolkit.solve.choosing import best_options
 from toolkit.solve.lookahead import Lookahead, Row
@@ -62,8 +62,11 @@ class Figures(Result):
         return f"<{type(self).__name__}: {shown}>"
 
     def __str__(self) -> str:
+        return parts_text(self._parts())
+
+    def _parts(self) -> list[object]:
         rows = [(_label(aim), self._text(aim), f"{aim.spawns} spawns") for aim in self._listed()]
-        return "\n\n".join(filter(None, [text_table(rows, "<><"), self._fractions()]))
+        return [Table(rows, "<><", headed=False), self._fractions()]
 
     def _listed(self) -> list[Objective]:
         """Of a run of tiles that are certain, or out of reach, only the one next to the open ones."""
@@ -116,21 +119,21 @@ class Analysis(Figures):
     probability: Fraction = Fraction(1)
     hints: tuple["Analysis", ...] = field(default=())
 
-    def __str__(self) -> str:
+    def _parts(self) -> list[object]:
         if self.hints:
-            return "\n\n".join([str(self.board), super().__str__(), *(hint._table() for hint in self.hints)])
-        return f"{self.board}\n\n{self._table()}"
+            return [self.board, *super()._parts(), *(part for hint in self.hints for part in hint._table())]
+        return [self.board, *self._table()]
 
-    def _table(self) -> str:
+    def _table(self) -> list[object]:
         hinted = f"next {' or '.join(map(str, self.next))}" if self.next else ""
         if not self.slides:
-            return f"the game is over\n\n{super().__str__()}"
+            return ["the game is over", *super()._parts()]
         rows = [[hinted + f" (odds {self.probability})" * (self.probability != 1), *DIRECTIONS, "best"]]
         for aim in self._listed():
             texts = [self.slides[way]._text(aim) if way in self.slides else "illegal" for way in DIRECTIONS]
             rows.append([_label(aim), *texts, " = ".join(self.best[aim.name])])
         fractions = [slide._fractions(f"{way}: ") for way, slide in self.slides.items()]
-        return "\n\n".join(filter(None, [text_table(rows, "<>>>><"), *fractions]))
+        return [Table(rows, "<>>>><"), *fractions]
 
     def to_json(self) -> dict[str, Any]:
         report = {

@@ -8,7 +8,7 @@ from math import sqrt
 from numbers import Real
 from typing import Any
 
-from toolkit._results import Result, text_table
+from toolkit._results import Result, Table, parts_text
 from toolkit.errors import InputError
 from toolkit.solve.figures import Figures, chance_text, number_out
 from toolkit.solve.objectives import Number
@@ -70,11 +70,14 @@ class Distribution(Result):
         return next((s for s, p in self.scores.items() if (total := total + p) >= percent / 100), max(self.scores))
 
     def __str__(self) -> str:
+        return parts_text(self._parts())
+
+    def _parts(self) -> list[object]:
         scores = [("mean score", self._mean_text()), ("standard deviation", f"{self.standard_deviation:,.2f}")]
         scores += [(f"percentile {percent}", f"{self.percentile(percent):,}") for percent in PERCENTILES]
         tiles = [(str(tile), self._chance_text(chance)) for tile, chance in self.tiles.items()]
-        tables = text_table(scores, "<>"), text_table([("largest tile", "probability"), *tiles], ">>")
-        return "\n\n".join([self._title(), *tables])
+        tables = Table(scores, "<>", headed=False), Table([("largest tile", "probability"), *tiles], ">>")
+        return [self._title(), *tables]
 
     def _title(self) -> str:
         return "exhaustive" if self.games is None else f"estimate from {self.games:,} games, with 95% intervals"
@@ -120,6 +123,9 @@ class Evaluation(Result):
         return {tile: kind(self.policy.chance_of(tile)) for tile in self.optimum.win_probability or self.policy.tiles}
 
     def __str__(self) -> str:
+        return parts_text(self._parts())
+
+    def _parts(self) -> list[object]:
         best, chances = self.optimum.expected_score, self.optimum.win_probability
         rows = [("", "policy", "optimum")]
         rows.append(("expected_score", self.policy._mean_text(), "" if best is None else f"{float(best):,.6f}"))
@@ -127,7 +133,7 @@ class Evaluation(Result):
             rows.append(
                 (f"win:{tile}", self.policy._chance_text(chance), chance_text(chances[tile]) if chances else "")
             )
-        return f"{self.policy._title()}\n\n{text_table(rows, '<>>')}"
+        return [self.policy._title(), Table(rows, "<>>")]
 
     def to_json(self) -> dict[str, Any]:
         return {"policy": self.policy.to_json(), "optimum": Figures.to_json(self.optimum)}

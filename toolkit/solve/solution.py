@@ -189,10 +189,10 @@ class Solution(Figures):
             checked += check_values(self._book.lookahead(self._start, [aim]), states)
         return checked
 
-    def __str__(self) -> str:
+    def _parts(self) -> list[object]:
         start = "the given board" if self._start else "the real openings"
         title = f"{self.rules} on {self.shape[0]}x{self.shape[1]}, from {start}: exhaustive"
-        return f"{title}\n\n{self.analysis or super().__str__()}"
+        return [title, *(self.analysis._parts() if self.analysis else super()._parts())]
 
     def to_json(self) -> dict[str, Any]:
         start = self._start

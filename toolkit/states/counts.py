@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from toolkit._results import Result, text_table
+from toolkit._results import Result, Table, parts_text, text_table
 from toolkit.games import Rules
 
 
@@ -79,6 +79,9 @@ class StateCounts(Result):
         return tuple(TileCount(tile, states[tile], dead[tile]) for tile in sorted(states))
 
     def __str__(self) -> str:
+        return parts_text(self._parts())
+
+    def _parts(self) -> list[object]:
         totals = [
             ("states", f"{self.states:,}", "up to symmetry, dead boards included"),
             ("dead", f"{self.dead:,}", "no legal slide"),
@@ -94,13 +97,11 @@ class StateCounts(Result):
             note = f"{sums}; the largest, {largest.sum:,}, has {largest.states:,} states"
             totals.append(("layers", f"{len(self.layers):,}", note))
         tiles = [(str(count.tile), f"{count.states:,}", f"{count.dead:,}") for count in self.by_largest_tile]
-        return "\n\n".join(
-            [
-                f"{job_title(self.rules, self.shape, self.target, self.max_sum)}: exhaustive",
-                text_table(totals, "<><"),
-                text_table([("largest tile", "states", "dead"), *tiles], ">>>"),
-            ]
-        )
+        return [
+            f"{job_title(self.rules, self.shape, self.target, self.max_sum)}: exhaustive",
+            Table(totals, "<><", headed=False),
+            Table([("largest tile", "states", "dead"), *tiles], ">>>"),
+        ]
 
     def layer_table(self) -> str:
         columns = ("sum", "states", "dead", "afterstates", "raw_states")

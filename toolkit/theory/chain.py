@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from toolkit._results import Result
+from toolkit._results import Result, facts
 from toolkit.errors import TooLarge
 from toolkit.games import get_rules
 from toolkit.games.catalogue import Probability, probability
@@ -56,6 +56,17 @@ class Chain(Result):
             f"{float(self.mean):,.4f} moves to {self.target} on average, variance {float(self.variance):,.4f}, "
             f"from {self.fewest:,} to {self.most:,}; {self.states:,} states, of which {len(self.endings)} absorb"
         )
+
+    def _parts(self) -> list[object]:
+        rows = {
+            "mean moves": f"{float(self.mean):,.4f}",
+            "variance": f"{float(self.variance):,.4f}",
+            "fewest moves": self.fewest,
+            "most moves": self.most,
+            "states": self.states,
+            "absorbing states": len(self.endings),
+        }
+        return [f"The board-free chain to {self.target}", facts(rows)]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -46,6 +46,12 @@ class ClosedForm:
     def _repr_latex_(self) -> str:
         return str(self.expression._repr_latex_())
 
+    def latex(self) -> str:
+        """The formula in `c`, without dollar signs."""
+        import sympy
+
+        return str(sympy.latex(self.expression))
+
 
 def larger(first: Any, second: Any) -> Any:
     if isinstance(first, int) and isinstance(second, int):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from toolkit._results import Result, number_text
+from toolkit._results import Result, facts, number_text
 from toolkit.errors import InputError, TooLarge
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import checked_shape, whole_number
@@ -57,6 +57,10 @@ class CountingBound(Result):
             f"at most {number_text(self.total)} states, or {number_text(self.tightened)} "
             f"since play ends by the tile sum {self.last_sum:,}"
         )
+
+    def _parts(self) -> list[object]:
+        rows = {"all tile sums": self.total, f"up to the tile sum {self.last_sum:,}, where play ends": self.tightened}
+        return ["Upper bounds on the states, without symmetry", facts(rows)]
 
     def to_json(self) -> dict[str, Any]:
         layers = [{"sum": total, "states": count} for total, count in self.layers.items()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import comb
 from typing import Any
 
-from toolkit._results import Result, number_text
+from toolkit._results import Result, facts, number_text
 from toolkit.errors import InputError
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import checked_shape, images, whole_number
@@ -41,6 +41,9 @@ class EnvelopeCount(Result):
 
     def __str__(self) -> str:
         return f"at most {number_text(self.boards)} boards, in {number_text(self.classes)} symmetry classes"
+
+    def _parts(self) -> list[object]:
+        return ["Upper bounds from the rank envelope", facts({"boards": self.boards, "symmetry classes": self.classes})]
 
     def to_json(self) -> dict[str, Any]:
         return {"boards": self.boards, "classes": self.classes}

@@ -50,6 +50,9 @@ class Witness(Result):
         origin = f"{'shipped; ' * self.shipped}made by: {self.command}\n" if self.command else ""
         return f"{fill(self._claim(), 100)}\n{origin}\n{self.verdict}"
 
+    def _parts(self) -> list[object]:
+        return [self._claim(), self.verdict, self.command and f"{'shipped; ' * self.shipped}made by: {self.command}"]
+
     def _claim(self) -> str:
         name, value, bound = self.task.figure, self.value, number_text(self.bound)
         if value == self.bound:

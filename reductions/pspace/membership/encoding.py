@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from reductions.pspace.membership.expansion import MAX_EXPANDED_CLAUSES, expanded_clauses, solve_by_expansion
 from toolkit import __version__
 from toolkit._budget import Budget
-from toolkit._results import Result, alternatives, plural
+from toolkit._progress import stopwatch
+from toolkit._results import Result, alternatives, facts, plural
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source, quoted, write_text
 from toolkit.games import Record
@@ -77,6 +78,9 @@ class Decision(Result):
         checked = "" if self.moves is None else f"; the plain rules accept its {plural(self.moves, 'move')}"
         return f"{self.qbf}\n{self.answer}: {self.reason}{checked}"
 
+    def _parts(self) -> list[object]:
+        return [facts({"answer": f"{self.answer}: {self.reason}", "checked moves": self.moves}), self.qbf, self.record]
+
     def to_json(self) -> dict[str, Any]:
         evidence = {"moves": self.moves, "turns": None if self.turns is None else list(self.turns)}
         return {**self.qbf.to_json(), "answer": self.answer, "reason": self.reason, **evidence}
@@ -129,6 +133,10 @@ class Savitch(Result):
     def __str__(self) -> str:
         return f"{self._system.question} within 2^{self.depth} moves?\n{repr(self)[1:-1]}"
 
+    def _parts(self) -> list[object]:
+        sizes = {"variables": self.variables, "universal variables": self.depth, "clauses": len(self.clauses)}
+        return [facts({"QBF for": str(self).partition("\n")[0], **sizes})]
+
     def to_json(self) -> dict[str, Any]:
         sizes = {"variables": self.variables, "clauses": len(self.clauses)}
         return {"depth": self.depth, "state_bits": len(self._system.start), **sizes}
@@ -159,7 +167,8 @@ class Savitch(Result):
         chosen = solver or (EXPANSION if fits else SEARCH)
         budget = Budget(seconds)
         try:
-            return budget.run(lambda: self._decide(chosen, budget), lambda: None)
+            with stopwatch(chosen) as tick:
+                return budget.run(lambda: self._decide(chosen, budget), tick)
         except OutOfBudget as reason:
             return Decision(self, "unknown", str(reason))
 

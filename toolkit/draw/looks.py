@@ -1,0 +1,63 @@
+"""The colours and labels of each game's tiles, for every kind of picture."""
+
+from typing import NamedTuple
+
+from toolkit.games.tiles import FibonacciTiles, ThreesTiles, Tiles
+
+DARK_INK, LIGHT_INK = "#3c3630", "#ffffff"
+_FIRST_FORMULA = 10**6  # from here on a formula is shorter than the digits
+
+
+class Look(NamedTuple):
+    """Colours go by rank, from the empty cell on. Larger tiles alternate between the last two."""
+
+    frame: str
+    faces: tuple[str, ...]  # of tiles that show their number
+    shades: tuple[str, ...]  # where colour alone must tell the tiles apart
+    card_edges: tuple[str, ...] = ()
+
+    def face(self, rank: int) -> str:
+        alternating = len(self.faces) - 2
+        return self.faces[rank if rank < alternating else alternating + rank % 2]
+
+    def edge(self, rank: int) -> str | None:
+        return self.card_edges[min(rank, len(self.card_edges)) - 1] if rank and self.card_edges else None
+
+    def ink(self, rank: int) -> str:
+        red, green, blue = bytes.fromhex(self.face(rank)[1:])
+        return DARK_INK if 0.3 * red + 0.59 * green + 0.11 * blue > 127 else LIGHT_INK
+
+
+def _codes(text: str) -> tuple[str, ...]:
+    return tuple(f"#{code}" for code in text.split())
+
+
+_TO_2048 = "cdc1b4 eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e"
+_DARK = "3c3a32 5c5648"
+_GREENS = "c2cbb8 f1f5e6 e3eecb cde5a8 aed98a 8ccb7e 6cbf8b 5cbcae 62b4d0 2f7aa8 2f62a3 4450a0 61479c 7f3f94 9b3a82"
+_WARM = Look(
+    "#bbada0", _codes(f"{_TO_2048} 8e4f9f 6f42a0 4a4aa5 2b66a3 17787a 1f7040 {_DARK}"), _codes(f"{_TO_2048} {_DARK}")
+)
+_GREEN = Look("#a7b39b", _codes(f"{_GREENS} b03a63 b5452f {_DARK}"), _codes(f"{_GREENS} {_DARK}"))
+_CARDS = Look(
+    "#cfe7e0",
+    _codes("b3d1cf 66ccff ff6680 ffffff ffffff"),
+    _codes(f"b3d1cf 66ccff ff6680 ffffff f3efe0 e6dfc4 d9cfa8 ccbf8c bfae70 a8975a 8f7f48 75683a {_DARK}"),
+    _codes("5fa9f1 cc527a ffcc66"),
+)
+
+
+def look_of(tiles: Tiles) -> Look:
+    return _CARDS if isinstance(tiles, ThreesTiles) else _GREEN if isinstance(tiles, FibonacciTiles) else _WARM
+
+
+def short_label(rank: int, tiles: Tiles) -> str:
+    """The value up to six digits, and then a formula such as `2^20`."""
+    if rank < _FIRST_FORMULA.bit_length() * 2 and tiles.value(rank) < _FIRST_FORMULA:
+        return str(tiles.value(rank))
+    return tiles._formula(rank)
+
+
+def label_size(label: str) -> float:
+    """The font size at which bold digits fit, as a share of the distance between cells."""
+    return min(0.45, 1.18 / len(label))

@@ -1,0 +1,134 @@
+"""Boards as HTML that an untrusted notebook shows too.
+
+There JupyterLab drops SVG outputs and inline <svg> and <style>, but keeps an <img> that holds its own data.
+"""
+
+from base64 import b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+from urllib.parse import quote
+
+from toolkit._results import Shown, html_text, plural
+from toolkit.draw.looks import short_label
+from toolkit.draw.svg import board_svg
+from toolkit.errors import InputError, TooLarge
+from toolkit.games import Afterstate, Board, State
+from toolkit.games.board import Cell, whole_number
+from toolkit.games.rules import Position
+from toolkit.games.tiles import Tiles
+
+MAX_LABELLED_CELLS, MAX_LABELLED_SIDE = 600, 40
+MAX_SIDE_BY_SIDE = 200
+CELL, SMALL_CELL, _LEAST_CELL = 60, 44, 24  # pixels
+_ROOM = 720  # pixels, for the longer side
+
+Drawable = Board | State | Afterstate | Position
+
+
+def is_labelled(shape: tuple[int, int]) -> bool:
+    """Whether a board of this shape shows as tiles with numbers, rather than as an image."""
+    return shape[0] * shape[1] <= MAX_LABELLED_CELLS and max(shape) <= MAX_LABELLED_SIDE
+
+
+def fitting_cell(shape: tuple[int, int], cell: int = CELL) -> int:
+    return min(cell, max(_LEAST_CELL, _ROOM // max(shape)))
+
+
+def labelled_svg(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str | None:
+    return board_svg(board, cell=fitting_cell(board.shape, cell), marked=marked) if is_labelled(board.shape) else None
+
+
+def board_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
+    if svg := labelled_svg(board, cell, marked):
+        address = "data:image/svg+xml," + quote(svg, safe=" '/:=<>,*^()")
+        return f'<img alt="{board.inline() if len(svg) < 3000 else "a board"}" src="{address}">'
+    return ranks_html(board.ranks, board.tiles, side=15 * cell)
+
+
+def ranks_html(ranks: Any, tiles: Tiles, side: int = 15 * CELL) -> str:
+    """Rows of ranks, or their array, as one small image."""
+    return f'<img alt="a board of {len(ranks)}x{len(ranks[0])} cells" src="{overview_address(ranks, tiles, side)}">'
+
+
+def overview_address(ranks: Any, tiles: Tiles, side: int = 15 * CELL) -> str:
+    from toolkit.draw.pixels import overview_png
+
+    return "data:image/png;base64," + b64encode(overview_png(ranks, tiles, side)).decode()
+
+
+def hint_html(ranks: Sequence[int], tiles: Tiles) -> str:
+    """The next card, or the values that a bonus may take."""
+    cards = board_html(Board((tuple(ranks),), tiles), cell=32)
+    return f'<div style="display:flex;gap:6px;align-items:center;margin:4px 0">next {cards}</div>'
+
+
+def drawn_html(item: Drawable, cell: int = CELL) -> str:
+    """A board, with its size if it is only an image, and with the hint and deck of a Threes! state."""
+    board = item if isinstance(item, Board) else item.board
+    html = f"<div>{board_html(board, cell)}</div>"
+    if not is_labelled(board.shape):
+        top = short_label(board.top_rank, board.tiles)
+        html += f"<div>{board.shape[0]:,} x {board.shape[1]:,} cells, largest tile {top}</div>"
+    if isinstance(item, Afterstate) and item.points:
+        html += f"<div>merged: {plural(item.points, 'point') if item.points < 10**12 else 'over 10^12 points'}</div>"
+    if isinstance(item, State | Position) and item.stock.deck:
+        if isinstance(item, State):
+            html += hint_html([rank for rank, _ in item.hint], board.tiles)
+        left = ", ".join(f"{count} &times; {card}" for card, count in enumerate(item.stock.deck, 1) if count)
+        html += f"<div>deck: {left or 'a new one comes next'}</div>"
+    return html
+
+
+def row_html(figures: Iterable[tuple[str, str]]) -> str:
+    """Pictures, each above its caption, in a row that wraps."""
+    cells = "".join(f"<div>{picture}<div>{html_text(caption)}</div></div>" for caption, picture in figures)
+    return f'<div style="display:flex;flex-wrap:wrap;gap:16px;margin:6px 0">{cells}</div>'
+
+
+@dataclass(frozen=True)
+class Gallery(Shown):
+    """Boards with captions. Made by `side_by_side`."""
+
+    items: tuple[tuple[str, Drawable], ...]
+    cell: int = SMALL_CELL
+
+    def __str__(self) -> str:
+        boards = ((caption, item if isinstance(item, Board) else item.board) for caption, item in self.items)
+        return "\n\n".join(f"{caption}\n{board._brief()}".lstrip("\n") for caption, board in boards)
+
+    def _repr_html_(self) -> str:
+        return row_html((caption, drawn_html(item, self.cell)) for caption, item in self.items)
+
+
+def side_by_side(
+    boards: Mapping[Any, Drawable] | Iterable[Drawable],
+    captions: Iterable[object] | None = None,
+    *,
+    cell: int = SMALL_CELL,
+) -> Gallery:
+    """Boards, states or afterstates in a row, for a notebook. The keys of a dict serve as the captions.
+
+    >>> from toolkit.games import get_rules
+    >>> print(side_by_side(get_rules().slides(Board.from_values([[2, 2]]))))
+    L
+    4 . /
+    <BLANKLINE>
+    R
+    . 4 /
+    """
+    if isinstance(boards, Drawable | str) or not isinstance(boards, Iterable):
+        raise InputError(f"expected a list or a dict of boards, not one {type(boards).__name__}")
+    items = list(islice(boards.values() if isinstance(boards, Mapping) else boards, MAX_SIDE_BY_SIDE + 1))
+    if len(items) > MAX_SIDE_BY_SIDE:
+        raise TooLarge(f"at most {MAX_SIDE_BY_SIDE} boards go side by side")
+    for place, item in enumerate(items):
+        if not isinstance(item, Drawable):
+            raise InputError(f"item {place} is a {type(item).__name__}, not a board, a state or an afterstate")
+    if captions is None:
+        captions = boards if isinstance(boards, Mapping) else [""] * len(items)
+    texts = [str(caption) for caption in islice(captions, MAX_SIDE_BY_SIDE + 1)]
+    if len(texts) != len(items):
+        raise InputError(f"{plural(len(items), 'board')} cannot take {plural(len(texts), 'caption')}")
+    return Gallery(tuple(zip(texts, items, strict=True)), whole_number(cell, "cell", 1))

@@ -1,0 +1,151 @@
+"""Any moment of a refereed game, at once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from toolkit._progress import counter
+from toolkit._results import Shown, html_text, number_text, plural
+from toolkit.draw.notebook import CELL, SMALL_CELL, board_html, hint_html, row_html
+from toolkit.errors import InputError
+from toolkit.formats import read_record
+from toolkit.games import Board, Record
+from toolkit.games.board import Cell, whole_number
+from toolkit.replay.referee import judged, play_move
+from toolkit.replay.spawn_models import SpawnModel, free_spawns
+
+SLIDE_NAMES = {"L": "left", "R": "right", "U": "up", "D": "down"}
+_MAX_KEPT_BOARDS, _MAX_KEPT_CELLS = 4096, 20_000_000
+_MAX_MARKED = 4  # an oracle's hundreds of spawns would only hide the board
+_MAX_WORK_TO_SHOW = 5_000_000  # moves times cells: a few seconds
+_SHOWN_FRAMES, _SHOWN_LARGE_FRAMES = 5, 2
+
+
+@dataclass(frozen=True)
+class Frame(Shown):
+    """The game after so many moves. `slide` and `spawned` are the last move's; `next` is the next Threes! card."""
+
+    move: int
+    board: Board
+    score: int
+    slide: str | None
+    spawned: tuple[Cell, ...]
+    next: int | None
+
+    @property
+    def caption(self) -> str:
+        step = f"move {self.move:,}: {SLIDE_NAMES[self.slide]}" if self.slide else "start"
+        return f"{step}, score {number_text(self.score)}"
+
+    @property
+    def _marked(self) -> tuple[Cell, ...]:
+        return self.spawned if len(self.spawned) <= _MAX_MARKED else ()
+
+    @property
+    def _title(self) -> str:
+        """For pictures that do not draw the card."""
+        return f"{self.caption}, next {number_text(self.next)}" if self.next else self.caption
+
+    def __str__(self) -> str:
+        return f"{self._title}\n{self.board._brief()}"
+
+    def _repr_html_(self, cell: int = CELL) -> str:
+        tiles = self.board.tiles
+        hint = hint_html([tiles.rank(self.next)], tiles) if self.next else ""
+        return f"<div>{board_html(self.board, cell, self._marked)}</div><div>{html_text(self.caption)}</div>{hint}"
+
+
+class Timeline(Shown):
+    """`timeline[n]` is the `Frame` after n moves; a negative n counts from the end, and a slice gives a list.
+
+    The referee replays the record once, and the timeline ends before an illegal step. `game` is a `Record`, its file,
+    or a result that has a `record`. `spawns` and `new_game` are as in `replay`.
+
+    >>> from toolkit.games import random_game
+    >>> timeline = Timeline(random_game(2, 2, seed=1))
+    >>> timeline[-1].board == timeline.verdict.board, timeline[0].caption
+    (True, 'start, score 0')
+    """
+
+    def __init__(
+        self, game: Any, *, spawns: SpawnModel | None = None, new_game: bool = False, progress: bool = True
+    ) -> None:
+        self.record = record = as_record(game)
+        moves, cells = len(record.moves), record.shape[0] * record.shape[1]
+        self._stride = max(moves // _MAX_KEPT_BOARDS, moves * cells // _MAX_KEPT_CELLS) + 1
+        self._kept: list[tuple[Board, int]] = []
+        with counter("replay", "moves", total=moves, shown=progress) as bar:
+
+            def keep(move: int, board: Board, points: int) -> None:
+                if move % self._stride == 0:
+                    self._kept.append((board, points))
+                    bar.update(move - bar.n)
+
+            self.verdict = judged(record, spawns, new_game, keep)
+        self._kept = self._kept or [(self.verdict.board, 0)]  # the start is illegal
+        self._latest = 0, *self._kept[0]
+
+    @property
+    def moves(self) -> int:
+        return self.verdict.moves
+
+    def __len__(self) -> int:
+        return self.moves + 1
+
+    def __iter__(self) -> Any:
+        return map(self.frame, range(len(self)))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self.frame(move) for move in range(len(self))[index]]
+        return self.frame(index)
+
+    def move_number(self, move: int) -> int:
+        """Check a move, and count it from the start."""
+        if (number := whole_number(move, "the move", -len(self))) > self.moves:
+            end = f"is illegal at {fault}" if (fault := self.verdict.fault) else f"has {plural(self.moves, 'move')}"
+            raise InputError(f"there is no move {number:,}: the record {end}")
+        return number % len(self)
+
+    def frame(self, move: int) -> "Frame":
+        move, record = self.move_number(move), self.record
+        at, board, points = self._latest
+        if not move - move % self._stride <= at <= move:
+            at, (board, points) = move - move % self._stride, self._kept[move // self._stride]
+        for step in record.moves[at:move]:
+            board, gained = play_move(record.rules, board, step, free_spawns)
+            points += gained
+        self._latest = move, board, points
+        last = record.moves[move - 1] if move else None
+        dealt = record.rules.spawns_in_lanes and record.spawns == "rules" and move < self.moves
+        card = next((spawn.value for spawn in record.moves[move].spawns), None) if dealt else None
+        spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
+        return Frame(move, board, record.rules.score(board, points), last.direction if last else None, spawned, card)
+
+    def __repr__(self) -> str:
+        return f"<Timeline of {repr(self.record)[1:]}"
+
+    def _repr_html_(self) -> str:
+        count = _SHOWN_FRAMES if max(self.record.shape) <= 8 else _SHOWN_LARGE_FRAMES
+        moves = sorted({self.moves * step // (count - 1) for step in range(count)})
+        strip = row_html(("", self.frame(move)._repr_html_(SMALL_CELL)) for move in moves)
+        return f"<p>{html_text(self.verdict._summary())}</p>{strip}"
+
+
+def as_record(game: Any) -> Record:
+    record = getattr(game, "record", game)
+    if record is None:
+        raise InputError("there is no record to show: only a yes comes with a game")
+    return record if isinstance(record, Record) else read_record(record)
+
+
+def as_timeline(game: Any, progress: bool = True) -> Timeline:
+    return game if isinstance(game, Timeline) else Timeline(game, progress=progress)
+
+
+def record_html(record: Record) -> str:
+    """The verdict and a few moments of the game or, if the referee would take long, only the start."""
+    if len(record.moves) * record.shape[0] * record.shape[1] <= _MAX_WORK_TO_SHOW:
+        return Timeline(record, progress=False)._repr_html_()
+    start = Timeline(Record(record.rules, record.shape, record.start, ()), progress=False)[0]
+    note = f"{repr(record)[1:-1]}. Not checked here, because that takes long; toolkit.replay.Timeline does it."
+    return f"<p>{html_text(note)}</p>{start._repr_html_()}"
