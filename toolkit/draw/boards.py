@@ -73,7 +73,7 @@ def shaded(grid: "NDArray[Any]", codes: tuple[str, ...]) -> "NDArray[Any]":
     import numpy as np
 
     palette = np.array([list(bytes.fromhex(code[1:])) for code in codes], np.uint8)
-    return palette[colour_numbers(grid, len(codes))]
+    return palette.take(colour_numbers(grid, len(codes)), axis=0)
 
 
 def colour_numbers(grid: "NDArray[Any]", colours: int) -> "NDArray[Any]":

@@ -1,28 +1,81 @@
 """Check a written game against the rules. An illegal step gives its line, the reason and exit status 1."""
 
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import Any
 
-from toolkit._cli import ANSWERED, CHECK_FAILED, Command, Reply
-from toolkit.replay import replay
+from toolkit._cli import ANSWERED, CHECK_FAILED, Command, Reply, check_not_empty
+from toolkit.draw.figures import check_picture_path
+from toolkit.errors import InputError
+from toolkit.formats.text import check_outputs
+from toolkit.replay import Replay, Timeline, exports, replay, save_animation, save_picture
 
 EXAMPLES = """
   python -m toolkit.replay game.txt
   python -m toolkit.replay game.txt --new-game --json
   python -m toolkit.play 4 4 --game threes | python -m toolkit.replay -
+  python -m toolkit.replay game.txt --picture board.svg --move 40
+  python -m toolkit.replay game.txt --animation ending.gif --first -30
+  python -m toolkit.replay game.txt --animation game.html
 """
+LIMITS = (
+    f"Moves count from 0, the start; a negative one counts from the end. A GIF takes up to {exports.MAX_GIF_FRAMES:,} "
+    f"frames\nand a page {exports.MAX_PAGE_FRAMES:,}; a large board gets fewer, down to {exports.MAX_LARGE_FRAMES}."
+)
+_NEEDS = {"move": "picture", "first": "animation", "last": "animation", "every": "animation", "fps": "animation"}
 
 
 def _answer(args: Namespace) -> Reply:
-    verdict = replay(args.record, new_game=args.new_game)
-    return Reply(verdict, ANSWERED if verdict.legal else CHECK_FAILED)
+    check_not_empty(args, "record")
+    for option, output in _NEEDS.items():
+        if getattr(args, option) is not None and getattr(args, output) is None:
+            raise InputError(f"--{option} needs --{output} FILE")
+    verdict = _drawn(args) if args.picture or args.animation else replay(args.record, new_game=args.new_game)
+    whole = str(verdict.board) if args.whole_board and not verdict.board._is_small() else ""
+    return Reply(verdict, ANSWERED if verdict.legal else CHECK_FAILED, whole)
+
+
+def _drawn(args: Namespace) -> Replay:
+    def options(output: str) -> dict[str, Any]:
+        given = {option: getattr(args, option) for option, needed in _NEEDS.items() if needed == output}
+        return {option: value for option, value in given.items() if value is not None}
+
+    check_outputs({"the picture": args.picture, "the animation": args.animation}, {"the record": args.record})
+    if args.picture:
+        check_picture_path(args.picture)
+    if args.animation:
+        exports.check_animation(
+            args.animation, **{k: v for k, v in options("animation").items() if k in ("every", "fps")}
+        )
+    timeline = Timeline(args.record, new_game=args.new_game)
+    asked = [move for move in (args.move, args.first, args.last) if move is not None]
+    if (fault := timeline.verdict.fault) and fault.move <= max([0, *asked]):
+        warnings.warn("nothing was drawn, because the record is illegal before that point", stacklevel=2)
+        return timeline.verdict
+    for move in asked:
+        timeline.move_number(move)
+    if args.animation:
+        save_animation(timeline, args.animation, **options("animation"))
+    if args.picture:
+        save_picture(timeline, args.picture, **options("picture"))
+    return timeline.verdict
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     command = Command("toolkit.replay", __doc__, EXAMPLES)
     command.add_argument("record", metavar="RECORD", help="a file, or - for standard input")
     command.add_argument("--new-game", action="store_true", help="fail unless the game starts from a legal opening")
+    command.add_argument("--whole-board", action="store_true", help="print all of a large board, not only its corner")
+    add = command.add_argument_group("pictures", LIMITS).add_argument
+    add("--picture", metavar="FILE", help="write one board as .png, .svg or .pdf")
+    add("--move", type=int, metavar="N", help="the picture shows the board after this move; default: the last")
+    add("--animation", metavar="FILE", help="write a stretch as .gif, or as .html that needs no other file")
+    add("--first", type=int, metavar="N", help="the stretch starts after this move; default: 0")
+    add("--last", type=int, metavar="N", help="and ends after this one; default: the last")
+    add("--every", type=int, metavar="K", help="show one board in K; default: 1")
+    add("--fps", type=float, metavar="F", help=f"frames a second, up to {exports.MAX_FPS}; default: {exports.FPS}")
     return command.run(_answer, argv)
 
 

@@ -1,0 +1,132 @@
+"""A moment of a game as a picture, and a stretch of it as an animation."""
+
+import os
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from toolkit._progress import brief_interrupt, counter
+from toolkit._results import alternatives
+from toolkit.draw.boards import board_size, draw_board
+from toolkit.draw.figures import check_picture_path, new_figure, save_figure
+from toolkit.draw.looks import DARK_INK
+from toolkit.draw.notebook import fitting_cell, is_labelled
+from toolkit.errors import InputError, TooLarge
+from toolkit.formats.text import Source, check_writable, write_bytes
+from toolkit.games import Record
+from toolkit.games.board import whole_number
+from toolkit.replay.page import page
+from toolkit.replay.timeline import Frame, Timeline, as_record, as_timeline
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SUFFIXES = (".gif", ".html")
+FPS, MIN_FPS, MAX_FPS = 4, 0.1, 50  # browsers slow a faster GIF down
+MAX_GIF_FRAMES, MAX_PAGE_FRAMES, MAX_LARGE_FRAMES = 2000, 200_000, 300
+MAX_PAGE_CELLS = 5_000_000  # over all frames
+MAX_GIF_PIXELS = 400_000_000  # over all frames; each takes a byte until the file is written
+_GIF_CELL, _CAPTION_HEIGHT, _CAPTION_SIZE, _LEAST_WIDTH = 80, 28, 13, 328  # pixels
+_LAST_FRAME_MS = 1500
+
+
+def save_picture(game: Any, path: Source, *, move: int = -1, progress: bool = True) -> None:
+    """Write the board after `move`, by default the last legal one, as PNG, SVG or PDF according to the suffix.
+
+    `game` is a `Timeline`, or what one takes: a record, its file, or a result that has a record.
+    """
+    check_picture_path(path)
+    frame = as_timeline(game, progress).frame(move)
+    width, height = board_size(frame.board.shape)
+    ax = draw_board(frame.board, new_figure((width, height + 0.3)).subplots())
+    ax.set_title(frame._title, fontsize=9)
+    save_figure(ax, path)
+
+
+@brief_interrupt("the animation was not written")
+def save_animation(
+    game: Any, path: Source, *, first: int = 0, last: int = -1, every: int = 1, fps: float = FPS, progress: bool = True
+) -> None:
+    """Write the boards after the moves `first` to `last` as a GIF, or as an HTML page that needs no other file.
+
+    `game` is as in `save_picture`. With `every`, only one board in so many shows, and the last one.
+    """
+    check_animation(path, every, fps)
+    game = game if isinstance(game, Timeline) else as_record(game)
+    is_gif = Path(path).suffix.lower() == ".gif"
+    if isinstance(game, Record):  # before the referee's work
+        ends = (whole_number(move, "the move", -len(game.moves) - 1) for move in (first, last))
+        low, high = (min(move, len(game.moves)) % (len(game.moves) + 1) for move in ends)
+        _check_frames(high - low, every, game.shape, is_gif)
+    timeline = as_timeline(game, progress)
+    first, last = timeline.move_number(first), timeline.move_number(last)
+    if first > last:
+        raise InputError(f"the first move, {first:,}, comes after the last, {last:,}")
+    _check_frames(last - first, every, timeline.record.shape, is_gif)
+    moves = [*range(first, last, every), last]
+    with counter("animation", "frames", total=len(moves), shown=progress) as bar:
+
+        def frames() -> Iterator[Frame]:
+            for move in moves:
+                yield timeline.frame(move)
+                bar.update()
+
+        data = _gif(frames(), len(moves), fps) if is_gif else page(timeline, frames(), fps).encode()
+    write_bytes(path, data)
+
+
+def check_animation(path: Source, every: int = 1, fps: float = FPS) -> None:
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise InputError(f"{os.fspath(path)}: the name of an animation must end in {alternatives(SUFFIXES)}")
+    whole_number(every, "every", 1)
+    checked_fps(fps)
+    check_writable(path)
+
+
+def checked_fps(fps: float) -> float:
+    if isinstance(fps, bool) or not isinstance(fps, Real) or not MIN_FPS <= float(fps) <= MAX_FPS:
+        raise InputError(f"fps must be a number from {MIN_FPS} to {MAX_FPS}, not {fps!r}")
+    return float(fps)
+
+
+def _check_frames(moves: int, every: int, shape: tuple[int, int], is_gif: bool) -> None:
+    cells = shape[0] * shape[1]
+    if not is_labelled(shape):
+        most = MAX_LARGE_FRAMES
+    elif is_gif:
+        most = min(MAX_GIF_FRAMES, MAX_GIF_PIXELS // (cells * fitting_cell(shape, _GIF_CELL) ** 2))
+    else:
+        most = min(MAX_PAGE_FRAMES, MAX_PAGE_CELLS // cells)
+    if (frames := -(-moves // every) + 1) > most:
+        raise TooLarge(
+            f"{frames:,} frames pass the limit of {most:,} for {'a GIF' if is_gif else 'a page'} of this board; "
+            f"choose a stretch with --first and --last, or give --every {-(-moves // (most - 1))}"
+        )
+
+
+def _gif(frames: Iterable[Frame], count: int, fps: float) -> bytes:
+    images, data = map(_gif_frame, frames), BytesIO()
+    each = 10 * round(100 / fps)  # a GIF counts in hundredths of a second
+    durations = [each] * (count - 1) + [max(each, _LAST_FRAME_MS)]
+    next(images).save(data, "GIF", save_all=True, append_images=images, duration=durations, loop=0, optimize=False)
+    return data.getvalue()
+
+
+def _gif_frame(frame: Frame) -> "Image":
+    from PIL import Image, ImageDraw
+
+    from toolkit.draw.pixels import font, overview, tiled
+
+    board = frame.board
+    if is_labelled(board.shape):
+        drawn = tiled(board, fitting_cell(board.shape, _GIF_CELL), frame._marked)
+    else:
+        drawn = overview(board.ranks, board.tiles)
+    image = Image.new("RGB", (max(drawn.width, _LEAST_WIDTH), drawn.height + _CAPTION_HEIGHT), "white")
+    image.paste(drawn, ((image.width - drawn.width) // 2, 0))
+    size = min(_CAPTION_SIZE, int(_CAPTION_SIZE * (image.width - 8) / font(_CAPTION_SIZE).getlength(frame._title)))
+    centre = image.width / 2, drawn.height + _CAPTION_HEIGHT / 2
+    ImageDraw.Draw(image).text(centre, frame._title, DARK_INK, font(size), "mm")
+    return image.quantize(256, Image.Quantize.MAXCOVERAGE if image.getcolors() else Image.Quantize.FASTOCTREE)

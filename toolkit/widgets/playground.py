@@ -1,0 +1,209 @@
+"""Playing a game by hand."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from random import randrange
+from typing import TYPE_CHECKING, Any
+
+from toolkit._results import Html, Table, html_text, number_text, plural
+from toolkit.draw.notebook import board_html, hint_html
+from toolkit.errors import IllegalStep, InputError
+from toolkit.formats import format_record
+from toolkit.formats.text import Source, check_outputs, write_text
+from toolkit.games import Record, Rules, State, get_rules
+from toolkit.games.board import checked_shape
+from toolkit.replay.timeline import SLIDE_NAMES
+from toolkit.widgets.base import Widget
+from toolkit.widgets.session import Session
+
+if TYPE_CHECKING:
+    from toolkit.solve import Solution
+
+MAX_CELLS = 10_000  # every move's board is kept, for undo
+SOLVED_CELLS = 6  # a board up to this size is solved unasked
+_KEYS = {"a": "L", "d": "R", "w": "U", "s": "D"}
+
+
+class Playground(Widget):
+    """Play `game` with random spawns, by the buttons, the keys, or `slide` and `undo`.
+
+    With a `solution` from `toolkit.solve.solve`, it shows what each slide is worth for `objective`, by default the
+    solution's first, and can play the best. A board of up to six cells is solved unless `solution` is False.
+    Without a `seed` each game is new.
+    """
+
+    def __init__(
+        self,
+        rows: int = 4,
+        cols: int = 4,
+        game: str | Rules = "2048",
+        *,
+        seed: int | None = None,
+        solution: "Solution | bool | None" = None,
+        objective: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.rules, self.shape = get_rules(game), checked_shape(rows, cols, MAX_CELLS)
+        self._session = Session(*self.shape, self.rules, randrange(10**6) if seed is None else seed)
+        self.solution = _solution_for(self.rules, self.shape, solution, objective)
+        self._aim = self.solution._aim(objective) if self.solution else None
+        self._best: tuple[str, ...] = ()
+        self._lay_out()
+        self._draw()
+
+    @property
+    def state(self) -> State:
+        return self._session.turns[-1].state
+
+    @property
+    def score(self) -> int:
+        return self.rules.score(self.state.board, self._session.turns[-1].points)
+
+    @property
+    def record(self) -> Record:
+        """The game so far."""
+        return self._session.record
+
+    def slide(self, direction: str) -> None:
+        """Play L, R, U or D. Raises `IllegalStep` if that changes nothing."""
+        self._session.slide(direction)
+        self._draw()
+
+    def undo(self) -> None:
+        """Take back the last move, if there is one."""
+        self._session.undo()
+        self._draw()
+
+    def save(self, path: Source, *, overwrite: bool = False) -> None:
+        """Write the record. A file that exists is left alone, unless `overwrite`."""
+        if not os.fspath(path).strip():
+            raise InputError("give a file's name")
+        text = format_record(self.record)
+        check_outputs({"the record": path})
+        if overwrite:
+            write_text(path, text)
+            return
+        try:
+            with open(os.path.expanduser(path), "x", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+        except FileExistsError:
+            raise InputError(f"{os.fspath(path)} exists, and was left alone; choose another name") from None
+        except OSError as error:
+            raise InputError(f"{os.fspath(path)}: cannot write it: {error.strerror}") from None
+
+    def _lay_out(self) -> None:
+        kit = self._kit
+        self._picture, self._advice, self._message = kit.HTML(), kit.HTML(), kit.HTML()
+        self._arrows = {
+            way: self._button(f"slide {name}", self._guarded(partial(self.slide, way)), f"arrow-{name}")
+            for way, name in SLIDE_NAMES.items()
+        }
+        self._undo = self._button("take back the last move", self.undo, "undo", "Undo")
+        self._play_best = self._button("play an optimal slide", self._guarded(self._slide_best), "star", "Best")
+        self._advised = kit.Checkbox(True, description="show the optimal slide", indent=False)
+        self._advised.observe(lambda _: self._draw(), "value")
+        keys = kit.Text(placeholder="or type w a s d here", layout={"width": "150px"})
+        keys.observe(self._typed, "value")
+        self._file = kit.Text("game.txt", placeholder="a file's name", layout={"width": "150px"})
+        solved = [self._row(self._play_best, self._advised), self._advice] if self.solution else []
+        controls = [
+            self._row(*(self._arrows[way] for way in "LUDR"), keys),
+            self._row(
+                self._undo,
+                self._button("start another game", self._restart, "refresh", "New"),
+                self._file,
+                self._button("save the record", self._guarded(self._save_as_named), "save", "Save"),
+            ),
+            self._message,
+        ]
+        self.widget = kit.HBox([self._picture, kit.VBox(controls + solved)], layout={"flex_flow": "row wrap"})
+
+    def _guarded(self, action: Callable[[], None]) -> Callable[[], None]:
+        """An error in a callback would reach only Jupyter's log."""
+
+        def act() -> None:
+            try:
+                action()
+            except (IllegalStep, InputError) as error:
+                self._message.value = f"<b>{html_text(str(error))}</b>"
+
+        return act
+
+    def _slide_best(self) -> None:
+        if self._best:  # a click may have been on its way when the game ended
+            self.slide(self._best[0])
+
+    def _typed(self, change: Any) -> None:
+        """The box is never cleared, because that would race with fast typing."""
+        for key in change.new[len(change.old) :].lower():
+            if key in _KEYS:
+                with suppress(IllegalStep):
+                    self.slide(_KEYS[key])
+
+    def _restart(self) -> None:
+        self._session = Session(*self.shape, self.rules, self._session.seed + 1)
+        self._draw()
+
+    def _save_as_named(self) -> None:
+        self.save(name := self._file.value.strip())
+        self._message.value = html_text(f"saved {plural(len(self._session.turns) - 1, 'move')} in {name}")
+
+    def _draw(self) -> None:
+        (board, stock, hint), _, last = self._session.turns[-1]
+        legal = self.rules.slides(board)
+        spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
+        status = f"{plural(len(self._session.turns) - 1, 'move')}, score {number_text(self.score)}"
+        card = hint_html([rank for rank, _ in hint], board.tiles) if stock.deck and legal else ""
+        ending = "" if legal else "<div><b>game over</b></div>"
+        self._picture.value = f"<div>{board_html(board, marked=spawned)}</div><div>{status}</div>{ending}{card}"
+        self._message.value, self._undo.disabled = "", last is None
+        self._best, advice = self._advised_slides() if legal else ((), "")
+        self._play_best.disabled = not self._best
+        self._advice.value = advice if self._advised.value else ""
+        for way, arrow in self._arrows.items():
+            arrow.disabled = way not in legal
+            arrow.button_style = "info" if way in self._best and self._advised.value else ""
+
+    def _advised_slides(self) -> tuple[tuple[str, ...], str]:
+        if not (self.solution and (aim := self._aim)):
+            return (), ""
+        if aim.wins_at and self.state.board.top_rank >= aim.wins_at:
+            return (), f"{aim.name} is achieved"
+        found = self.solution.analyse(self.state)
+        best = found.best[aim.name]
+        still_to_come = " to come" * (aim.adds and not self.rules.scores_board)
+        rows = [("slide", (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come, "")]
+        for way, figures in found.slides.items():
+            rows.append(
+                (SLIDE_NAMES[way], Html(f"&emsp;{html_text(figures._text(aim))}&emsp;"), "optimal" * (way in best))
+            )
+        return best, Table(rows, "<><")._repr_html_()
+
+    def _still(self) -> str:
+        return str(self._picture.value + self._advice.value)
+
+    def __repr__(self) -> str:
+        return f"<Playground: {repr(self.record)[len('<Record of ') :]}"
+
+
+def _solution_for(
+    rules: Rules, shape: tuple[int, int], solution: "Solution | bool | None", objective: str | None
+) -> "Solution | None":
+    if solution is False or (solution is None and shape[0] * shape[1] > SOLVED_CELLS):
+        if objective is not None:
+            raise InputError("an objective needs a solution; give solution=True to solve this board")
+        return None
+    from toolkit.solve import Solution, solve
+
+    if solution is None or solution is True:
+        return solve(*shape, rules, objective=objective or "score")
+    if not isinstance(solution, Solution):
+        raise InputError(
+            f"solution must be what toolkit.solve.solve returns, True or False, not a {type(solution).__name__}"
+        )
+    if (solution.rules, solution.shape) != (rules, shape):
+        solved, played = ("{} on {}x{}".format(*game) for game in ((solution.rules, *solution.shape), (rules, *shape)))
+        raise InputError(f"the solution is of {solved}, but the game is {played}")
+    return solution
