@@ -93,6 +93,8 @@ def _notebook_bar() -> "type[tqdm[Any]]":
             shell.display_pub.publish(data, transient={"display_id": self._output}, update=known)
 
         def close(self) -> None:
+            if getattr(self, "disable", True):
+                return
             self.disable = True
             self._decr_instances(self)  # type: ignore[attr-defined]
             if self._output:
