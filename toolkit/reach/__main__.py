@@ -1,0 +1,88 @@
+"""Can this board occur in a game of 2048? Or, with --estimate: how many boards can? Covers up to 4x4.
+
+The answer is yes, with a whole game; no, with a reason; or unknown, which exits with status 3.
+"""
+
+import re
+import sys
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Sequence
+
+from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, check_not_empty, note_unwritten, tile
+from toolkit.errors import InputError
+from toolkit.formats import read_board, write_record
+from toolkit.formats.text import check_outputs, quoted
+from toolkit.reach import decide, estimate_states
+from toolkit.reach.deciding import DEFAULT_SECONDS
+from toolkit.reach.game import check_rules
+from toolkit.reach.job import DEFAULT_WORK
+
+EXAMPLES = """
+  python -m toolkit.reach "2 4 8 16/256 128 64 32/512 1K 2K 4K/. . . 2" -o game.txt
+  python -m toolkit.reach "2 . . ./. . . ./. . . ./. . . 2K"
+  python -m toolkit.reach "512 256 64 32/4 8 16 32/2 4 . ./. . 2 ." --score 50000
+  python -m toolkit.reach --estimate 3 3 --samples 2000
+  python -m toolkit.reach --estimate 4 4 --samples 20000 --full 500 --below 2048 --checkpoint run.json
+"""
+FOR_BOARD = ("score", "seconds", "output", "size", "notation")
+FOR_ESTIMATE = ("samples", "full", "below", "seed", "work", "threads", "checkpoint")
+
+
+def _score(text: str) -> int:
+    """Not read as a tile is, for which 50.000 would be 50, and 50K would be 51,200."""
+    if not re.fullmatch(r"[0-9]{1,30}|[0-9]{1,3}(?:[,.'_ ][0-9]{3}){1,9}", text.strip()):
+        raise ArgumentTypeError(f"{quoted(text)} is not a score, such as 50000 or 50,000")
+    return int(re.sub(r"\D", "", text))
+
+
+def _answer(args: Namespace) -> Reply:
+    check_not_empty(args, "board")
+    if (args.board is None) == (args.estimate is None):
+        raise InputError("give either a BOARD or --estimate ROWS COLS")
+    others, place = (FOR_BOARD, "a BOARD") if args.estimate else (FOR_ESTIMATE, "--estimate")
+    if misplaced := next((name for name in others if getattr(args, name) is not None), None):
+        raise InputError(f"--{misplaced} goes with {place}")
+    check_rules(rules := Command.rules(args))
+    if args.estimate:
+        if args.samples is None:
+            raise InputError("--estimate needs --samples N")
+        given = {name: getattr(args, name) for name in FOR_ESTIMATE if getattr(args, name) is not None}
+        return Reply(estimate_states(args.estimate[0], args.estimate[1], rules, progress=not args.quiet, **given))
+    check_outputs({"the record": args.output}, {"the board": args.board})
+    board = read_board(args.board, rules, shape=Command.size(args), notation=args.notation)
+    seconds = DEFAULT_SECONDS if args.seconds is None else args.seconds
+    decision = decide(board, rules, score=args.score, seconds=seconds, progress=not args.quiet)
+    if args.output is not None:
+        if decision.record:
+            write_record(decision.record, args.output)
+        else:
+            note_unwritten(args.output, decision.answer)
+    advice = "Add -o RECORD to write the game." if decision.record and args.output is None else ""
+    return Reply(decision, UNKNOWN if decision.answer == "unknown" else ANSWERED, advice)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    command = Command("toolkit.reach", __doc__, EXAMPLES)
+    command.add_argument("board", nargs="?", metavar="BOARD", help="a file, - for standard input, or the board itself")
+    command.add_rules(["2048"])
+    command.add_argument("--size", metavar="ROWSxCOLS", help="needed for a flat run of cells that is not square")
+    command.add_notation()
+    command.add_argument("--quiet", action="store_true", help="show no progress")
+    add = command.add_argument_group("deciding a board").add_argument
+    add("--score", type=_score, metavar="N", help="also say whether this score is impossible for the board")
+    add("--seconds", type=float, metavar="N", help=f"answer unknown after this long; default: {DEFAULT_SECONDS}")
+    add("-o", "--output", metavar="RECORD", help="write the game here")
+    add = command.add_argument_group("estimating the number of states").add_argument
+    add("--estimate", type=int, nargs=2, metavar=("ROWS", "COLS"), help="up to symmetry, with a 95%% interval")
+    add("--samples", type=int, metavar="N", help="how many boards to draw")
+    add("--full", type=int, metavar="M", help="decide the first M in full, and only screen the others; default: all")
+    add("--below", type=tile, metavar="TILE", help="count only the states whose tiles are all smaller")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--work", type=int, metavar="N", help=f"steps after which a sample is unknown; default: {DEFAULT_WORK:,}")
+    add("--threads", type=int, metavar="N", help="default: all cores")
+    add("--checkpoint", metavar="FILE", help="save the outcomes here as they come, and resume from them")
+    return command.run(_answer, argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

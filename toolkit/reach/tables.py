@@ -1,0 +1,146 @@
+"""What the kernels know of a game, as arrays: its layouts, its invariants, and the costs that steer the beam."""
+
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolkit.games import DIRECTIONS, Board
+from toolkit.games.board import lanes
+from toolkit.reach.game import SIDE, Game, frame_index
+
+Numbers = NDArray[np.int64]
+Words = tuple[int, int]  # a byte for each cell of the frame: the upper two rows, and the lower two
+
+RANKS = 18
+UNIT = 1024  # the cost of one tile. Costs are integers, so that every machine finds the same game
+
+
+class Weights(NamedTuple):
+    """The beam's preferences, in tiles. They were fitted on sampled boards, and no "no" depends on them."""
+
+    two: float = 1.2  # for taking back a 2 rather than a 4
+    reserve: float = 5.4  # the spawns that should lie ready, for each time that a tile has still to be split
+    shortage: float = 0.55  # for each 2 that is missing from that reserve
+    tight: float = 0.22  # for each rank that fills the envelope
+    ragged: float = 4.0  # for tiles per line that both rise and fall
+    large_along: float = 2.8  # the same for the tiles above 8, in the packed lines
+    large_across: float = 1.5  # and in the other lines
+    one_wall: float = 1.25  # for a layout that is not packed both ways
+    blocked: float = 0.28  # for each line that is full of large tiles, around one that is next to be split
+    enclosed: float = 0.85  # and again if both of its lines are
+    fading: float = 0.3  # the share of those two that counts for each later rank
+    corner: float = 0.03  # for each step between a 256 and the best corner; other tiles count by their rank
+    reach: float = 3.5  # a rank is split only while the smaller tiles are worth at most this many spawns a rank
+    margin: float = 0.35  # how much worse than the best so far a choice of splits may be
+    noise: float = 0.09
+
+
+class Tables(NamedTuple):
+    rows: int
+    cols: int
+    low_spawn: int
+    high_spawn: int
+    walls: NDArray[np.uint8]  # by mask: a bit for each slide that can leave it
+    layouts: Numbers  # the packed masks, as seen along rows and then along columns, sorted by their key
+    first_layout: Numbers  # by axis and key: where those layouts start
+    room: Numbers  # by rank
+    supply: Numbers
+    first_afterstates: Numbers  # (count, 2): the words of what a slide makes of an opening
+    reserve: Numbers  # from here on, the weights. This one is by rank
+    ragged: NDArray[np.uint8]  # by axis and mask
+    full: NDArray[np.uint16]  # by axis and mask: its cells in lines without a gap
+    pull: Numbers  # by cell and rank: four 16-bit costs in a word, one for each corner
+    weights: Numbers  # `Weights`, in UNITs
+
+
+def words(board: Board) -> Words:
+    whole = sum(rank << 8 * (SIDE * row + col) for row, line in enumerate(board.ranks) for col, rank in enumerate(line))
+    return whole & (2**64 - 1), whole >> 64
+
+
+@lru_cache(maxsize=32)
+def first_moves(game: Game) -> dict[Words, tuple[Board, str]]:
+    """For each first afterstate, an opening and a slide that lead to it."""
+    openings = (position.board for _, position in game.rules.opening_positions(*game.shape))
+    return {
+        words(after.board): (opening, direction)
+        for opening in openings
+        for direction, after in game.rules.slides(opening).items()
+    }
+
+
+@lru_cache(maxsize=32)
+def tables(game: Game) -> Tables:
+    weights = Weights()
+    walls = np.zeros(1 << SIDE**2, np.uint8)
+    for bit, direction in enumerate(DIRECTIONS):
+        walls[list(game.packed[direction])] |= 1 << bit
+    return Tables(
+        *game.shape,
+        game.spawns[0],
+        game.spawns[-1],
+        walls,
+        *_layouts(game),
+        np.array([game.room(rank) for rank in range(RANKS)], np.int64),
+        np.array([game.supply(rank) for rank in range(RANKS)], np.int64),
+        np.array(list(first_moves(game)), np.int64).reshape(-1, 2),
+        _reserve(game, weights),
+        _raggedness(game),
+        _full_lines(game),
+        _pull(game, weights),
+        np.rint(np.array(weights) * UNIT).astype(np.int64),
+    )
+
+
+def _reserve(game: Game, weights: Weights) -> Numbers:
+    splits_left = np.arange(RANKS) - game.spawns[-1]
+    spawns = (splits_left > 0) * splits_left * weights.reserve
+    return np.rint(spawns * UNIT).astype(np.int64) << game.spawns[0]
+
+
+def _grids(masks: Numbers) -> Numbers:
+    return (masks[:, None] >> np.arange(SIDE**2) & 1).reshape(-1, SIDE, SIDE)
+
+
+def _layouts(game: Game) -> tuple[Numbers, Numbers]:
+    """A layout's key is its tiles per line, in base 5. A mirror keeps the set, so opposite slides share it."""
+    grids, keys_per_axis = _grids(np.array(sorted(game.layouts), np.int64)), (SIDE + 1) ** SIDE
+    seen = np.concatenate([grids, grids.transpose(0, 2, 1)])
+    keys = seen.sum(axis=2) @ (SIDE + 1) ** np.arange(SIDE) + np.repeat([0, keys_per_axis], len(grids))
+    order = np.argsort(keys, kind="stable")
+    masks = seen.reshape(len(seen), -1) @ (1 << np.arange(SIDE**2))
+    return masks[order].astype(np.int64), np.searchsorted(keys[order], np.arange(2 * keys_per_axis + 1)).astype(
+        np.int64
+    )
+
+
+def _raggedness(game: Game) -> NDArray[np.uint8]:
+    """How far the tiles per line are from only rising or only falling."""
+    masks, by_axis = np.arange(1 << SIDE**2, dtype=np.uint16), []
+    for lines, first, step in ((game.shape[0], 0x000F, SIDE), (game.shape[1], 0x1111, 1)):
+        counts = np.array([np.bitwise_count(masks & first << step * line) for line in range(lines)], np.int8)
+        changes = np.diff(counts, axis=0)
+        by_axis.append(np.minimum(changes.clip(min=0).sum(axis=0), (-changes).clip(min=0).sum(axis=0)))
+    return np.array(by_axis, np.uint8)
+
+
+def _full_lines(game: Game) -> NDArray[np.uint16]:
+    masks, full = np.arange(1 << SIDE**2), np.zeros((2, 1 << SIDE**2), np.uint16)
+    for axis, direction in enumerate("LU"):
+        for line in lanes(*game.shape)[direction]:
+            cells = sum(1 << frame_index(cell) for cell in line)
+            full[axis, masks & cells == cells] |= cells
+    return full
+
+
+def _pull(game: Game, weights: Weights) -> Numbers:
+    rows, cols = game.shape
+    pull = np.zeros((SIDE, SIDE, RANKS, 4), np.int16)
+    heft = np.arange(RANKS) / 8 * weights.corner * UNIT
+    for row, col in product(range(rows), range(cols)):
+        steps = list(map(sum, product((row, rows - 1 - row), (col, cols - 1 - col))))
+        pull[row, col] = np.rint(np.outer(heft, steps))
+    return pull.view(np.int64).reshape(SIDE**2, RANKS)
