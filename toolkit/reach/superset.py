@@ -28,7 +28,7 @@ class Superset(Result):
     With `below`, only those whose tiles are all smaller. There are `boards` of them, in `classes` up to symmetry.
 
     >>> print(Superset(3, 3))
-    2048 on 3x3: at most 879,650,004 boards, in 109,978,143 symmetry classes
+    2048 on 3x3: at most 879,650,004 boards, in 110,185,149 symmetry classes
     """
 
     boards: int
