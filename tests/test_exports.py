@@ -10,7 +10,7 @@ from PIL import Image, ImageColor, ImageSequence
 
 from toolkit.draw.looks import look_of
 from toolkit.errors import InputError, TooLarge
-from toolkit.formats import parse_record, write_record
+from toolkit.formats import parse_board, parse_record, write_record
 from toolkit.games import GAMES, random_game
 from toolkit.replay import Timeline, replay, save_animation
 from toolkit.replay import timeline as timelines
@@ -125,5 +125,8 @@ def test_an_illegal_record_is_drawn_only_up_to_its_fault(command):
 
 
 def test_a_large_board_prints_whole_only_on_request(command):
-    assert len(command("", LARGE)[1]) < 500
+    brief = command("", LARGE)[1]
+    assert len(brief) < 500
+    with pytest.raises(InputError):
+        parse_board(brief)
     assert str(replay(LARGE).board).strip() in command("--whole-board", LARGE)[1]

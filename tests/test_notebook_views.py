@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from dataclasses import replace
 from html import unescape
 from io import BytesIO
 from urllib.parse import unquote
@@ -121,6 +122,13 @@ def test_a_record_shows_its_start_its_end_and_its_fault():
     for text in "start 0 0 2\nL 0 1 2", "start 9 9 2":
         assert "ILLEGAL" in shown(parse_record(text))["text/html"]
         assert "ILLEGAL" in shown(replay(parse_record(text)))["text/html"]
+
+
+def test_a_record_too_long_to_check_says_so_and_shows_its_start():
+    record = random_game(4, 4, max_moves=1)
+    html = shown(replace(record, moves=record.moves * 400_000))["text/html"]
+    assert "too long to check" in html
+    assert boards_in(html) == [{(row, col): str(value) for row, col, value in record.start}]
 
 
 def test_bounds_have_their_formulas_but_a_witnessed_figure_has_none():

@@ -160,7 +160,9 @@ class Board(Shown):
         if self._is_small():
             return str(self)
         corner = Board(tuple(line[:_CORNER] for line in self.ranks[:_CORNER]), self.tiles)
-        return f"a board of {self.shape[0]}x{self.shape[1]} cells, whose top left corner is\n{corner}"
+        # The dots keep the corner from being read back as if it were the board.
+        lines = "".join(f"\n{line.removesuffix(' /')} ..." for line in str(corner).split("\n"))
+        return f"a board of {self.shape[0]}x{self.shape[1]} cells, whose top left corner is{lines}"
 
     def _repr_html_(self) -> str:
         return drawn_html(self)

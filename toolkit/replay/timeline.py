@@ -1,10 +1,11 @@
 """Any moment of a refereed game, at once."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from toolkit._progress import counter
-from toolkit._results import Shown, html_text, number_text, plural
+from toolkit._results import Shown, html_text, number_text, parts_html, plural
 from toolkit.draw.notebook import CELL, SMALL_CELL, board_html, hint_html, row_html
 from toolkit.errors import InputError
 from toolkit.formats import read_record
@@ -17,6 +18,7 @@ SLIDE_NAMES = {"L": "left", "R": "right", "U": "up", "D": "down"}
 _MAX_KEPT_BOARDS, _MAX_KEPT_CELLS = 4096, 20_000_000
 _MAX_MARKED = 4  # an oracle's hundreds of spawns would only hide the board
 _MAX_WORK_TO_SHOW = 5_000_000  # moves times cells: a few seconds
+_MOVES_LIKE_A_START = 10  # checking a full start costs about as much
 _SHOWN_FRAMES, _SHOWN_LARGE_FRAMES = 5, 2
 
 
@@ -144,8 +146,12 @@ def as_timeline(game: Any, progress: bool = True) -> Timeline:
 
 def record_html(record: Record) -> str:
     """The verdict and a few moments of the game or, if the referee would take long, only the start."""
-    if len(record.moves) * record.shape[0] * record.shape[1] <= _MAX_WORK_TO_SHOW:
+    (rows, cols), tiles = record.shape, record.rules.tiles
+    if (len(record.moves) + _MOVES_LIKE_A_START) * rows * cols <= _MAX_WORK_TO_SHOW:
         return Timeline(record, progress=False)._repr_html_()
-    start = Timeline(Record(record.rules, record.shape, record.start, ()), progress=False)[0]
-    note = f"{repr(record)[1:-1]}. Not checked here, because that takes long; toolkit.replay.Timeline does it."
-    return f"<p>{html_text(note)}</p>{start._repr_html_()}"
+    grid, rank = [[0] * cols for _ in range(rows)], cache(tiles.rank_at_most)
+    for row, col, value in record.start:
+        if 0 <= row < rows and 0 <= col < cols:
+            grid[row][col] = rank(value)
+    note = f"{repr(record)[1:-1]}. This is its start. It is too long to check here; toolkit.replay.Timeline does that."
+    return parts_html([note, Board(tuple(map(tuple, grid)), tiles)])

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from toolkit.solve import Solution
 
 MAX_CELLS = 10_000  # every move's board is kept, for undo
-SOLVED_CELLS = 6  # a board up to this size is solved unasked
+SOLVED_CELLS, SOLVED_THREES_CELLS = 6, 4  # a board up to this size is solved unasked, in a moment
 _KEYS = {"a": "L", "d": "R", "w": "U", "s": "D"}
 
 
@@ -30,8 +30,8 @@ class Playground(Widget):
     """Play `game` with random spawns, by the buttons, the keys, or `slide` and `undo`.
 
     With a `solution` from `toolkit.solve.solve`, it shows what each slide is worth for `objective`, by default the
-    solution's first, and can play the best. A board of up to six cells is solved unless `solution` is False.
-    Without a `seed` each game is new.
+    solution's first, and can play the best. A board of up to six cells, in Threes! four, is solved unless `solution`
+    is False. Without a `seed` each game is new.
     """
 
     def __init__(
@@ -191,7 +191,8 @@ class Playground(Widget):
 def _solution_for(
     rules: Rules, shape: tuple[int, int], solution: "Solution | bool | None", objective: str | None
 ) -> "Solution | None":
-    if solution is False or (solution is None and shape[0] * shape[1] > SOLVED_CELLS):
+    is_tiny = shape[0] * shape[1] <= (SOLVED_THREES_CELLS if rules.scores_board else SOLVED_CELLS)
+    if solution is False or (solution is None and not is_tiny):
         if objective is not None:
             raise InputError("an objective needs a solution; give solution=True to solve this board")
         return None
