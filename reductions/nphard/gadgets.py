@@ -10,6 +10,7 @@ from reductions.nphard.reduction import Reduction, build
 from reductions.nphard.tiling import Ranks
 from toolkit._results import alternatives
 from toolkit.draw import draw_ranks
+from toolkit.draw.figures import Inches
 from toolkit.errors import CheckFailed, InputError
 from toolkit.formats import Cnf
 from toolkit.games import Rules
@@ -67,7 +68,8 @@ def draw_gadget(
         raise InputError(f"unknown gadget {name!r}: choose {alternatives(GADGETS)}")
     scene = _SCENES[name]
     reduction = build(scene.formula, game, spawns=spawns)
-    panels: list[Axes] = list(np.ravel(np.array(_new_axes(scene, reduction) if axes is None else axes, dtype=object)))
+    given = _new_axes(name, reduction.spawns) if axes is None else axes
+    panels: list[Axes] = list(np.ravel(np.array(given, dtype=object)))
     if len(panels) != 2 * len(scene.firings):
         raise InputError(f"the {name} takes {2 * len(scene.firings)} axes, not {len(panels)}")
     for (slides, effect), before, after in zip(scene.firings.items(), panels[::2], panels[1::2], strict=True):
@@ -78,13 +80,19 @@ def draw_gadget(
     return panels
 
 
-def _new_axes(scene: Scene, reduction: Reduction) -> "list[Axes]":
+def gadget_grid(name: str, spawns: str) -> tuple[int, Inches]:
+    """How many rows of two axes a gadget takes, and the size of a figure that suits them."""
+    scene = _SCENES[name]
+    rows, cols = np.subtract(scene.beyond, scene.first)
+    cell = 0.36 if spawns == "none" else 0.27
+    return len(scene.firings), (2 * cols * cell + 1.3, len(scene.firings) * (rows * cell + 0.4))
+
+
+def _new_axes(name: str, spawns: str) -> "list[Axes]":
     from matplotlib import pyplot
 
-    rows, cols = np.subtract(scene.beyond, scene.first)
-    cell = 0.36 if reduction.spawns == "none" else 0.27
-    size = 2 * cols * cell + 1.3, len(scene.firings) * (rows * cell + 0.4)
-    return list(pyplot.subplots(len(scene.firings), 2, figsize=size, layout="constrained")[1].flat)
+    rows, size = gadget_grid(name, spawns)
+    return list(pyplot.subplots(rows, 2, figsize=size, layout="constrained")[1].flat)
 
 
 def _window(reduction: Reduction, scene: Scene, slides: str) -> Ranks:

@@ -1,0 +1,104 @@
+"""What the pictures claim, tested by playing. What a formula says comes from its truth table, not from a board."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from reductions.figures.examples import (
+    CNFS,
+    QBFS,
+    SATISFIABLE,
+    TRUE,
+    VARIANTS,
+    np_solution,
+    pass_on_interrupt,
+    pspace_solution,
+)
+from reductions.ncl import search
+from reductions.pspace.gadgets import board_gadget, graph_gadget
+from reductions.pspace.game import MARKER
+from reductions.pspace.quantifiers import is_true
+from toolkit.formats import Cnf
+from toolkit.replay import replay
+
+
+class Trial(NamedTuple):
+    source: str
+    quantity: str
+    expected: str | int
+    compute: Callable[[], str | int | None]
+
+
+def _word(truth: object) -> str:
+    return "yes" if truth else "no"
+
+
+def _winning_routes(formula: Cnf) -> int:
+    """The ways to pick an assignment, and one true occurrence in each clause."""
+    assignments = product(*((variable, -variable) for variable in range(1, formula.variables + 1)))
+    return sum(prod(sum(x in true for x in clause) for clause in formula.clauses) for true in assignments)
+
+
+def _np_figure(formula: str, variant: str, name: str) -> str | int | None:
+    return getattr(np_solution(formula, variant), name)  # type: ignore[no-any-return]
+
+
+def _referee_sees_target(variant: str) -> str:
+    solution = np_solution(SATISFIABLE, variant)
+    verdict = solution.record and replay(solution.record)
+    return _word(verdict and verdict.legal and verdict.max_tile == solution.reduction.target)
+
+
+def _np_trials() -> Iterator[Trial]:
+    for variant in VARIANTS:
+        for name, formula in CNFS.items():
+            made = partial(_np_figure, name, variant, "answer")
+            yield Trial("nphard", f"{variant}, {name}: the target can be made", _word(_winning_routes(formula)), made)
+        won, routes = partial(_np_figure, SATISFIABLE, variant, "won_boards"), _winning_routes(CNFS[SATISFIABLE])
+        yield Trial("nphard", f"{variant}: won boards, two for each winning route", 2 * routes, won)
+        yield Trial("nphard", f"{variant}: the referee accepts the win", "yes", partial(_referee_sees_target, variant))
+
+
+def _can_turn(gadget: str, edges: tuple[int, ...] | None) -> str:
+    """Just these edges, by default those that the picture marks."""
+    graph, turned, _ = graph_gadget(gadget)
+    found = search(graph, turned if edges is None else edges)
+    pass_on_interrupt(found.reason)
+    return found.answer
+
+
+def _markers_lost(gadget: str) -> int:
+    before, after = (board.tile_ranks().count(MARKER) for board in board_gadget(gadget))
+    return before - after
+
+
+def _pspace_answer(formula: str) -> str:
+    return pspace_solution(formula).answer
+
+
+def _win_is_valid() -> str:
+    check = pspace_solution(TRUE).check
+    return _word(check and check.valid)
+
+
+def _pspace_trials() -> Iterator[Trial]:
+    for gadget in "and", "or", "fan", "latch", "exists", "forall":
+        yield Trial("pspace", f"{gadget}: it can fire as drawn", "yes", partial(_can_turn, gadget, None))
+    for gadget, misuse, edges in (
+        ("and", "with one input", (0, 2)),
+        ("or", "with no input", (2,)),
+        ("fan", "with no input", (1,)),
+    ):
+        yield Trial("pspace", f"{gadget}: an output goes out {misuse}", "no", partial(_can_turn, gadget, edges))
+    for gadget, lost in ("idle", 0), ("set", 0), ("probe", 0), ("blocker", 2):
+        yield Trial("pspace", f"{gadget}: probes and blockers that merge", lost, partial(_markers_lost, gadget))
+    for name, formula in QBFS.items():
+        reached = partial(_pspace_answer, name)
+        yield Trial("pspace", f"{name}: the graph's goal can be reached", _word(is_true(formula)), reached)
+    yield Trial("pspace", f"{TRUE}: the referee accepts the win in 2048", "yes", _win_is_valid)
+
+
+def trials() -> list[Trial]:
+    return [*_np_trials(), *_pspace_trials()]

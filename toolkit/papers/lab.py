@@ -1,0 +1,110 @@
+"""The computations behind the rows and the figures. Each runs once, when it is first needed."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
+from toolkit.games import get_rules
+from toolkit.papers.gallery import Steps
+from toolkit.plots.arguments import Shape, shape_text
+from toolkit.solve import Solution, solve
+from toolkit.solve.book import Book
+from toolkit.solve.engine import Engine
+from toolkit.solve.objectives import win
+from toolkit.states import StateCounts, count_states
+from toolkit.states.counts import job_title
+from toolkit.states.machine import memory_budget, thread_count
+from toolkit.theory import Chain, CountingBound, board_free_chain, counting_bound
+from toolkit.witness import Witness, load_witness
+
+Outcome = TypeVar("Outcome")
+
+RULES = get_rules("2048")
+# The largest tile that is tried against hostile spawns, by default and in a full run. Other boards are solved whole.
+TILES_TRIED = {(2, 5): (64, 64), (2, 6): (32, 128), (3, 4): (32, 128), (4, 4): (16, 32)}
+SUMS_OF_4X3 = 160, 400  # how far its layers are counted, likewise
+
+
+class Guarantee(NamedTuple):
+    tile: int
+    exact: bool  # the next tile cannot be forced
+
+
+class Lab:
+    def __init__(
+        self, full: bool = False, threads: int | None = None, memory: int | str | None = None, progress: bool = False
+    ) -> None:
+        self.full, self.threads, self.memory = full, thread_count(threads), memory_budget(memory)
+        self.progress, self.steps = progress, Steps(progress)
+        self._done: dict[str, Any] = {}
+
+    def once(self, step: str, work: Callable[[], Outcome]) -> Outcome:
+        """`step` is both the line of progress and the key. A job that did not fit is not tried again."""
+        if step not in self._done:
+            self.steps.start(step)
+            try:
+                self._done[step] = work()
+            except (TooLarge, OutOfBudget) as refusal:
+                self._done[step] = type(refusal)(*refusal.args)  # its traceback would keep the tables alive
+        if isinstance(found := self._done[step], Exception):
+            raise found
+        return found  # type: ignore[no-any-return]
+
+    @property
+    def _machine(self) -> dict[str, Any]:
+        return {"threads": self.threads, "memory": self.memory, "progress": self.progress}
+
+    def count(self, shape: Shape, target: int | None = None, max_sum: int | None = None) -> StateCounts:
+        step = f"counting {job_title(RULES, shape, target, max_sum)}"
+        return self.once(step, lambda: count_states(*shape, target=target, max_sum=max_sum, **self._machine))
+
+    def layers_of_4x3(self) -> StateCounts:
+        """As many as this run can count."""
+        if self.full:
+            with suppress(TooLarge, OutOfBudget):
+                return self.count((4, 3), max_sum=SUMS_OF_4X3[1])
+        return self.count((4, 3), max_sum=SUMS_OF_4X3[0])
+
+    def solve(self, shape: Shape, board: str | None = None) -> Solution:
+        """Every objective from the openings, or the score from a board."""
+        step = f"solving {shape_text(shape)}" + f" from {board}" * bool(board)
+        objective = "score" if board else "all"
+        return self.once(step, lambda: solve(*shape, objective=objective, board=board, keep=False, **self._machine))
+
+    def guarantee(self, shape: Shape) -> Guarantee:
+        """A game that stops at a tile is far smaller than the whole, and still decides if that tile can be forced."""
+        if shape not in TILES_TRIED:
+            return Guarantee(self.solve(shape).guaranteed_tile or 0, exact=True)
+        usual, most = TILES_TRIED[shape]
+        tile = most if self.full else usual
+        while tile > usual:
+            with suppress(TooLarge, OutOfBudget):
+                return self.forced(shape, tile)
+            tile //= 2
+        return self.forced(shape, tile)
+
+    def forced(self, shape: Shape, tile: int) -> Guarantee:
+        def work() -> Guarantee:
+            ranks = range(2, RULES.tiles.rank(tile) + 1)
+            aims = tuple(replace(win(RULES, rank), spawns="hostile") for rank in ranks)
+            engine = Engine(RULES, shape, aims, exact=False, force=False, **self._machine)
+            won = Book(engine, engine.solved(None, keep=False)).opening_values()
+            best = RULES.tiles.value(max(rank for rank, value in zip(ranks, won, strict=True) if value))
+            return Guarantee(best, exact=best < tile)
+
+        return self.once(f"solving {shape_text(shape)} to {tile} against hostile spawns", work)
+
+    def chain(self) -> Chain:
+        return self.once("solving the board-free chain", board_free_chain)
+
+    def bound(self, shape: Shape, target: int = 2048) -> CountingBound:
+        return self.once(f"bounding {shape_text(shape)} to {target}", lambda: counting_bound(*shape, target))
+
+    def attained(self, name: str) -> Witness:
+        """A shipped game that the referee has replayed, and that reaches its proved bound."""
+        witness = self.once(f"replaying {name}", lambda: load_witness(name))
+        if witness.status != "attained":
+            raise CheckFailed(f"the witness {name} does not reach its bound, {witness.bound:,}")
+        return witness

@@ -1,0 +1,159 @@
+"""A tiny game as a graph of boards: every move, or the best ones with their values."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from toolkit.draw import draw_board
+from toolkit.errors import InputError, TooLarge
+from toolkit.games import Board, Rules, State, get_rules
+from toolkit.plots.arguments import AnyShape, as_shape, only_with_shape, shape_text
+from toolkit.plots.layered import Arrow, Layered, Spacing
+from toolkit.plots.style import BLUE, GREEN, GREY, INK, RED, canvas, key, legend_below
+from toolkit.solve import Solution, solve
+from toolkit.states import state_graph
+from toolkit.states.counts import job_title
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from networkx import DiGraph
+
+MAX_DRAWN_STATES = 300
+_ARROWS = dict(zip("LRUD", "\u2190\u2192\u2191\u2193", strict=True))
+_WON, _OVER = {"marker": "*", "color": GREEN, "ms": 10, "mew": 0}, {"marker": "X", "color": RED, "ms": 7, "mew": 0}
+_OPENING = {"color": BLUE, "marker": "s", "mfc": "none", "ms": 9, "mew": 1.5, "ls": ""}
+
+
+def plot_state_graph(
+    graph: "DiGraph[Any] | AnyShape" = (2, 2),
+    game: str | Rules | None = None,
+    *,
+    target: int | None = None,
+    max_sum: int | None = None,
+    live: bool = False,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """A `state_graph`, or that of a shape, with up to 300 states. `live` leaves out the dead boards."""
+    import networkx
+
+    if isinstance(graph, networkx.DiGraph):
+        only_with_shape(graph, game=game, target=target, max_sum=max_sum)
+        if not all({"sum", "dead", "opening"} <= data.keys() for data in graph.nodes.values()):
+            raise InputError("expected a graph from state_graph, whose nodes have sum, dead and opening")
+        name = graph.graph.get("game", "The game")
+    else:
+        shape, rules = as_shape(graph, "a state_graph"), get_rules(game or "2048")
+        graph = state_graph(*shape, rules, target=target, max_sum=max_sum)
+        name = job_title(rules, shape, target, max_sum)
+    nodes = [node for node, data in graph.nodes.items() if not (live and data["dead"])]
+    _check_size(nodes, "a lower target or max_sum gives fewer")
+    shown = set(nodes)
+    arrows = [Arrow(*edge, {"color": GREY, "lw": 0.6}) for edge in graph.edges(nodes) if edge[1] in shown]
+    layout = _layout(graph, nodes, arrows, caption_lines=int(isinstance(nodes[0], State)))
+    ax = canvas(ax, layout.inches, f"{name}: {len(nodes)} {'live ' * live}states, up to symmetry")
+    _draw_boards(graph, layout, ax)
+    handles = [key("opening", **_OPENING), key("a move", color=GREY, lw=0.6)]
+    for node in nodes:
+        _caption(layout, node, [], ax)
+    if dead := [node for node in nodes if graph.nodes[node]["dead"]]:
+        _mark(layout, dead, _OVER, 0, ax)
+        handles.append(key("dead", ls="", **_OVER))
+    legend_below(ax, handles, columns=3)
+    return ax
+
+
+def plot_decision_process(
+    solution: Solution | AnyShape = (2, 2), objective: str | None = None, *, ax: "Axes | None" = None
+) -> "Axes":
+    """The states that optimal play meets, up to 300, each with its value and its best slides.
+
+    A shape is solved first, by default for the score. Where slides tie, the edges follow the first.
+    """
+    if not isinstance(solution, Solution):
+        solution = solve(*as_shape(solution, "a Solution"), objective=objective or "score")
+    graph = solution.graph(objective)
+    aim = graph.graph["objective"]
+    nodes, arrows, wins, ends = _optimal_play(graph)
+    _check_size(nodes, "a lower win:TILE, or solving from a later board, gives fewer")
+    layout = _layout(graph, nodes, arrows, caption_lines=2 + isinstance(nodes[0], State))
+    meaning = f"the chance of {aim.removeprefix('win:')}" if aim.startswith("win:") else f"the value for {aim}"
+    title = f"Optimal play of {solution.rules} on {shape_text(solution.shape)}: {meaning}, and the best slides"
+    ax = canvas(ax, layout.inches, title)
+    _draw_boards(graph, layout, ax)
+    for node in nodes:
+        value, best = graph.nodes[node]["value"], graph.nodes[node]["best"]
+        text = f"{float(value):.3f}" if aim.startswith("win:") else f"{float(value):,.1f}".removesuffix(".0")
+        _caption(layout, node, [text, "\N{THIN SPACE}".join(_ARROWS[way] for way in best)], ax)
+    handles = [key("start", **_OPENING), key("likely", color=INK, lw=1.4), key("unlikely", color=GREY, lw=0.5)]
+    for marked, label, style, height in (wins, "may win now", _WON, 0.3), (ends, "may end now", _OVER, -0.3):
+        if marked:
+            _mark(layout, marked, style, height, ax)
+            handles.append(key(label, ls="", **style))
+    legend_below(ax, handles, columns=5)
+    return ax
+
+
+def _optimal_play(graph: "DiGraph[Any]") -> tuple[list[Any], list[Arrow], list[Any], list[Any]]:
+    """The states that have a choice, the arrows between them, and those from which play can be won, or end unwon."""
+    data, for_a_win = graph.nodes, graph.graph["objective"].startswith("win:")
+    nodes = [node for node in graph if data[node]["opening"] and data[node]["best"]]
+    seen, arrows = set(nodes), []
+    wins: list[Any] = []
+    ends: list[Any] = []
+    for node in nodes:  # which grows
+        for other, edge in graph[node].items():
+            if not (odds := float(edge["slides"].get(data[node]["best"][0], 0))):
+                continue
+            if not data[other]["best"]:
+                (wins if for_a_win and data[other]["value"] else ends).append(node)
+                continue
+            arrows.append(Arrow(node, other, {"color": INK if odds > 0.25 else GREY, "lw": 0.4 + 1.1 * odds}))
+            if other not in seen:
+                seen.add(other)
+                nodes.append(other)
+    return nodes, arrows, wins, ends
+
+
+def _check_size(nodes: list[Any], advice: str) -> None:
+    if not nodes:
+        raise InputError("there is nothing to plot: no state is left to play from")
+    if len(nodes) > MAX_DRAWN_STATES:
+        raise TooLarge(f"this has {len(nodes):,} states, and a picture takes {MAX_DRAWN_STATES} at most; {advice}")
+
+
+def _board(node: Board | State) -> Board:
+    return node.board if isinstance(node, State) else node
+
+
+def _layout(graph: "DiGraph[Any]", nodes: list[Any], arrows: list[Arrow], caption_lines: int) -> Layered:
+    """A cell is half a unit wide."""
+    rows, cols = _board(nodes[0]).shape
+    below = rows / 4 + 0.3 * caption_lines
+    spacing = Spacing(cols / 2 + 0.95, rows / 4 + below + 0.45, cols / 4, rows / 4, below)
+    return Layered({node: graph.nodes[node]["sum"] for node in nodes}, arrows, spacing)
+
+
+def _draw_boards(graph: "DiGraph[Any]", layout: Layered, ax: "Axes") -> None:
+    from matplotlib.patches import Rectangle
+
+    layout.draw(ax)
+    half, above = layout.spacing.half_width, layout.spacing.above
+    for node, (x, y) in layout.places.items():
+        inset = ax.inset_axes((x - half, y - above, 2 * half, 2 * above), transform=ax.transData)
+        draw_board(_board(node), inset, labels="values").set_in_layout(False)
+        if graph.nodes[node]["opening"]:
+            corner, sides = (x - half - 0.04, y - above - 0.04), (2 * half + 0.08, 2 * above + 0.08)
+            ax.add_patch(Rectangle(corner, *sides, fill=False, ec=BLUE, lw=1.8, zorder=3))
+
+
+def _caption(layout: Layered, node: Any, lines: list[str], ax: "Axes") -> None:
+    """Below the board. A state of Threes! also shows its hint."""
+    x, y = layout.places[node]
+    if isinstance(node, State):
+        lines = [f"next {'/'.join(node.board.tiles.label(rank) for rank, _ in node.hint)}", *lines]
+    if lines:
+        ax.text(x, y - layout.spacing.above - 0.09, "\n".join(lines), size=7.5, ha="center", va="top", linespacing=1)
+
+
+def _mark(layout: Layered, nodes: Iterable[Any], style: dict[str, Any], height: float, ax: "Axes") -> None:
+    xs, ys = zip(*(layout.places[node] for node in nodes), strict=True)
+    ax.plot([x + layout.spacing.half_width + 0.2 for x in xs], [y + height for y in ys], ls="", zorder=4, **style)
