@@ -115,9 +115,9 @@ def agrees(published: str, computed: Value) -> bool | None:
     low, high = computed if isinstance(computed, Interval) else (computed, computed)
     if not (low <= most and least <= high):  # written so that NaN agrees with nothing
         return False
-    if high < inf or (least <= low and most == inf):
-        return True
-    return None if isinstance(computed, Interval) else False
+    if not isinstance(computed, Interval):
+        return high < inf
+    return True if high < inf or (least <= low and most == inf) else None
 
 
 def left_out(claim: Claim, why: str) -> Row:
