@@ -1,7 +1,6 @@
 """The commands, as real processes."""
 
 import json
-import os
 import sys
 
 import pytest
@@ -45,14 +44,14 @@ def test_states_as_json_with_progress_elsewhere():
 
 def test_a_new_shape_compiles_nothing():
     run("toolkit.states 2 2")
-    log = run("toolkit.states 3 2 --game fibonacci", env={**os.environ, "NUMBA_DEBUG_CACHE": "1"}).stdout
-    assert "data loaded" in log
-    assert "saved" not in log
+    log = run("toolkit.states 3 2 --game fibonacci", python=["-X", "importtime"]).stderr
+    assert " llvmlite" in log
+    assert " numba" not in log
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_an_interrupted_count_is_unknown():
-    status, output, errors = interrupted("toolkit.states 2 5 --json", at=b"states")
+    status, output, errors = interrupted("toolkit.states 2 5 --json", at=b"%")
     assert (status, json.loads(output)) == (3, {"error": "interrupted"})
     assert b"Traceback" not in errors
 

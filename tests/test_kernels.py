@@ -3,21 +3,14 @@
 import numpy as np
 import pytest
 from plain import classes
+from posting import collected, posted, spawned
 
 from toolkit.games import Board, get_rules
 from toolkit.states import kernels
-from toolkit.states.exchange import Exchange
+from toolkit.states.exchange import Exchange, partitions_for
 from toolkit.states.packing import Packing
 
 SHAPES = [(rows, cols) for rows in range(1, 17) for cols in range(1, 17) if 2 <= rows * cols <= 16]
-
-
-def posted(kernel, words, *arguments):
-    exchange = Exchange(1)
-    exchange.open(1)
-    exchange.post(0, kernel, words, *arguments)
-    exchange.close()
-    return exchange.collect(0)
 
 
 def as_boards(ranks, tiles):
@@ -50,8 +43,8 @@ def test_slides_spawns_and_tallies_match_the_plain_rules(shape, game, top):
     kinds = [2 * board.top_rank + rules.is_over(board) for board in boards]
     assert tally[:-1].tolist() == np.bincount(kinds, minlength=2 * top + 2).tolist()
     assert tally[-1] == sum(len(board.symmetries()) for board in boards)
-    spawned = classes(board.with_ranks({cell: 2}) for board in slid for cell in board.empty_cells())
-    assert found(posted(kernels.post_spawns, afterstates, geometry, 2)) == sorted(board.ranks for board in spawned)
+    expected = classes(board.with_ranks({cell: 2}) for board in slid for cell in board.empty_cells())
+    assert found(spawned(afterstates, geometry, 2)) == sorted(board.ranks for board in expected)
 
 
 def test_an_exchange_loses_and_repeats_nothing_as_its_buffers_grow():
@@ -59,11 +52,9 @@ def test_an_exchange_loses_and_repeats_nothing_as_its_buffers_grow():
     geometry, exchange = packing.geometry(get_rules()), Exchange(3)
     for size in (10, 200_000, 300_000, 0, 5):
         ranks = rng.integers(1, 16, (size, 1, 16), np.uint8)
-        ranks[:, 0, 0], ranks[:, 0, -1] = 0, 15  # one empty cell, and no spawned board mirrors to a lesser one
+        ranks[:, 0, 0], ranks[:, 0, -1] = 1, 15  # no board mirrors to a lesser one
         words = packing.pack(ranks)
-        exchange.open(3)
+        exchange.open(3, partitions_for(size // 50))
         for worker in range(3):
-            exchange.post(worker, kernels.post_spawns, words[worker * size // 4 :], geometry, 1)
-        exchange.close()
-        collected = np.concatenate([exchange.collect(worker) for worker in range(exchange.collectors)])
-        assert np.array_equal(np.sort(collected), np.unique(words | np.uint64(1 << 60)))
+            exchange.post(worker, kernels.post_words, words[worker * size // 4 :], geometry)
+        assert np.array_equal(np.sort(collected(exchange, geometry, threads=3)), np.unique(words))

@@ -11,7 +11,7 @@ from plain import classes, naive_layers
 
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.games import get_rules
-from toolkit.states import count_states, exchange, state_graph, state_layers
+from toolkit.states import count_states, exchange, state_graph, state_layers, stepper
 from toolkit.states.estimate import estimate
 from toolkit.states.job import Job
 from toolkit.theory import counting_bound, envelope_count
@@ -118,9 +118,9 @@ def test_published_counts_to_a_target(side, target, published):
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_threads_change_nothing(threads, monkeypatch):
     expected = list(state_layers(3, 3, target=64, threads=1))
-    monkeypatch.setattr(exchange, "WORDS_PER_WORKER", 500)
+    monkeypatch.setattr(stepper, "WORDS_PER_WORKER", 500)
     monkeypatch.setattr(exchange, "PARTITION_WORDS", 200)
-    monkeypatch.setattr(exchange, "HEAD_START_WORDS", 100)
+    monkeypatch.setattr(stepper, "LEAST_CHUNK", 100)
     for layer, other in zip(state_layers(3, 3, target=64, threads=threads), expected, strict=True):
         assert layer.counts == other.counts
         assert np.array_equal(layer.ranks, other.ranks)

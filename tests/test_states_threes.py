@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from plain import classes, naive_states
+from posting import posted
 
 from toolkit.games import Board, get_rules
 from toolkit.games.rules import Position
-from toolkit.states import card_sweep, count_states, exchange, kernels, state_graph, state_layers
+from toolkit.states import card_sweep, count_states, kernels, state_graph, state_layers, stepper
 from toolkit.states.estimate import estimate
-from toolkit.states.exchange import Exchange
 from toolkit.states.job import Job
 from toolkit.states.packing import Packing
 from toolkit.states.stocks import deals, reachable_stocks
@@ -73,18 +73,16 @@ def test_moves_match_the_plain_rules_on_random_positions(shape):
                 for cell in after.entries:
                     for rank, _ in state.hint:
                         following[rank].add(packing.word(Position(after.board.with_ranks({cell: rank}), state.stock)))
-    words, post = np.array(list(map(packing.word, positions)), np.uint64), Exchange(1)
+    words = np.array(list(map(packing.word, positions)), np.uint64)
     for rank in range(1, top + 1):
-        post.open(1)
-        post.post(0, kernels.post_moves, words, packing.geometry(THREES), deals(THREES.dealer, packing), rank)
-        post.close()
-        assert sorted(post.collect(0).tolist()) == sorted(following[rank])
+        found = posted(kernels.post_moves, words, packing.geometry(THREES), deals(THREES.dealer, packing), rank)
+        assert sorted(found.tolist()) == sorted(following[rank])
     assert following[1]
 
 
 def test_threads_change_nothing(monkeypatch):
     expected = count_states(2, 3, "threes", target=96, threads=1, progress=False)
-    monkeypatch.setattr(exchange, "WORDS_PER_WORKER", 500)
+    monkeypatch.setattr(stepper, "WORDS_PER_WORKER", 500)
     monkeypatch.setattr(card_sweep, "WORDS_PER_WORKER", 500)
     assert count_states(2, 3, "threes", target=96, threads=3, progress=False) == expected
     assert 1 / 2 < estimate(Job.checked(2, 3, "threes", 96, None)).states / expected.states < 2

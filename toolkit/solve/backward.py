@@ -15,7 +15,8 @@ from toolkit.solve.objectives import SPAWNS, Objective
 from toolkit.solve.tables import compact
 from toolkit.states.crew import Crew
 from toolkit.states.job import Job
-from toolkit.states.kernels.words import BLOCK
+from toolkit.states.kernels import BLOCK
+from toolkit.states.native import Fixed
 from toolkit.states.packing import Words
 from toolkit.states.stocks import deals
 from toolkit.states.store import Layer
@@ -38,17 +39,19 @@ class Backward:
         self._job, self._nodes, self._threads = job, nodes, threads
         self._objectives = sorted(objectives, key=lambda objective: -open_until(job, objective))
         self._open_until = [open_until(job, objective) for objective in self._objectives]
-        self._geometry = job.packing.geometry(job.rules, job.target_rank)
+        self._geometry = Fixed(job.geometry)
         self._ranks = ranks = range(job.packing.top_rank + 1)
-        self._columns = kernels.Columns(
-            np.array([SPAWNS.index(objective.spawns) for objective in self._objectives]),
-            np.array([objective.adds for objective in self._objectives]),
-            np.array([[objective.worth(rank) for rank in ranks] for objective in self._objectives], np.float64),
-            np.array([[objective.cost(rank) for rank in ranks] for objective in self._objectives], np.float64),
+        self._columns = Fixed(
+            kernels.Columns(
+                np.array([SPAWNS.index(objective.spawns) for objective in self._objectives]),
+                np.array([objective.adds for objective in self._objectives]),
+                np.array([[objective.worth(rank) for rank in ranks] for objective in self._objectives], np.float64),
+                np.array([[objective.cost(rank) for rank in ranks] for objective in self._objectives], np.float64),
+            )
         )
-        self._kernel: Callable[..., bool] = kernels.position_values if job.cards else kernels.afterstate_values
+        self._kernel = kernels.position_values if job.cards else kernels.afterstate_values
         dealing = deals(job.rules.dealer, job.packing)
-        self._dealing = dealing if job.cards else dealing.chances[0]
+        self._dealing = Fixed(dealing if job.cards else dealing.chances[0])
         largest = max((sum(map(len, pieces)) for pieces in nodes.values()), default=0)
         self._won = np.ones(len(STAND_INS) + largest)
 
@@ -84,12 +87,12 @@ class Backward:
         columns += [self._won.ctypes.data] * (len(self._objectives) - len(values))
         return _Table(index, values, [*index.fields, *columns])
 
-    def _fill(self, crew: Crew, table: _Table, later: Words, other_tasks: Sequence[Callable[[], bool]]) -> bool:
+    def _fill(self, crew: Crew, table: _Table, later: Words, other_tasks: Sequence[Callable[[], int]]) -> bool:
         keys, fixed = table.nodes.keys, (self._geometry, self._dealing, self._columns, later, table.values)
         workers = min(self._threads, len(keys) // NODES_PER_WORKER + 1)
         size = (len(keys) // (BLOCK * (workers * TASKS_PER_WORKER if workers > 1 else 1)) + 1) * BLOCK
         starts = range(len(STAND_INS), len(keys), size)
-        parts: list[Callable[[], bool]] = [partial(self._kernel, keys[at : at + size], *fixed, at) for at in starts]
+        parts: list[Callable[[], int]] = [partial(self._kernel, keys[at : at + size], *fixed, at) for at in starts]
         tasks = iter([*other_tasks, *parts])
         return all(crew.run(lambda worker: all(task() for task in tasks), workers))
 

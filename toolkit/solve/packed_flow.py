@@ -13,56 +13,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from toolkit._compiling import compiled
 from toolkit.errors import TooLarge
 from toolkit.games import Board, Rules, State
+from toolkit.solve import kernels
 from toolkit.solve.choosing import chosen_direction
-from toolkit.solve.kernels import Floats
+from toolkit.solve.kernels import Floats, Indices
 from toolkit.solve.lookahead import Lookahead, landings
 from toolkit.solve.objectives import TIE, Objective, catalogue, has_made
 from toolkit.solve.outcomes import Distribution
 from toolkit.solve.tables import Tables
-from toolkit.states.kernels.slides import all_slides
-from toolkit.states.kernels.symmetry import symmetry_pass
-from toolkit.states.kernels.words import BLOCK, block, flag
+from toolkit.states.native import Fixed
 from toolkit.states.openings import canonical
-from toolkit.states.packing import Geometry, Words
+from toolkit.states.packing import Words
 from toolkit.states.stocks import deals
 
-Indices = NDArray[np.intp]
 MAX_LAYER_ENTRIES = 2**28  # positions times discounts
 _FOLDS: dict[str, tuple[np.ufunc, float]] = {
     "random": (np.add, 0),
     "hostile": (np.minimum, np.inf),
     "helpful": (np.maximum, -np.inf),
 }
-
-
-@compiled
-def _slide(boards: Words, geometry: Geometry, after: Words, open_cells: Words) -> None:
-    """Fill both arrays by direction and board."""
-    slid, cells, before, spare = block(4), block(4), block(1), block(1)
-    for start in range(0, len(boards), BLOCK):
-        n = min(BLOCK, len(boards) - start)
-        all_slides(boards[start : start + n], geometry, slid, cells, before, spare)
-        for direction in range(4):
-            for i in range(n):
-                after[direction, start + i] = slid[direction * n + i]
-                open_cells[direction, start + i] = cells[direction * n + i]
-
-
-@compiled
-def _reduce(words: Words, geometry: Geometry) -> Words:
-    symmetry_pass(words, geometry, flag(True))
-    return words
-
-
-@compiled
-def _pour(into: Floats, rows: Indices, source: Floats, parents: Indices, weights: Floats, shift: int) -> None:
-    for i in range(len(rows)):
-        target, origin = into[rows[i], shift:], source[parents[i]]
-        for discount in range(len(origin)):
-            target[discount] += weights[i] * origin[discount]
 
 
 class _Arrivals(NamedTuple):
@@ -76,7 +46,7 @@ class _Arrivals(NamedTuple):
 class _Flow:
     def __init__(self, rules: Rules, tables: Tables, objective: Objective) -> None:
         self._rules, self._tables, self._aim, self._packing = rules, tables, objective, tables.packing
-        self._geometry, self._score = self._packing.geometry(rules), catalogue(rules)["score"]
+        self._geometry, self._score = Fixed(self._packing.geometry(rules)), catalogue(rules)["score"]
         self._deals = deals(rules.dealer, self._packing)
         self._worth = np.array([self._score.worth(rank) for rank in range(self._packing.top_rank + 1)])
         self._waiting: dict[int, list[_Arrivals]] = defaultdict(list)
@@ -91,7 +61,9 @@ class _Flow:
             words, mass = self._gathered(self._waiting.pop(tile_sum))
             ranks = self._packing.unpack(words).reshape(len(words), -1)
             tops, after, open_cells = ranks.max(axis=1), *np.empty((2, 4, len(words)), np.uint64)
-            _slide(words & np.uint64((1 << self._packing.board_bits) - 1), self._geometry, after, open_cells)
+            kernels.slide_all_ways(
+                words & np.uint64((1 << self._packing.board_bits) - 1), self._geometry, after, open_cells
+            )
             ended = ~open_cells.any(axis=0) | self._is_won(tops)
             self._end(self._worth[ranks[ended]].sum(axis=1), tops[ended], mass[ended])
             stocks = (words >> np.uint64(self._packing.board_bits)).astype(np.intp)
@@ -99,6 +71,10 @@ class _Flow:
             for hint in range(len(self._deals.chances)):
                 if len(drawn := np.flatnonzero(~ended & (self._deals.odds[situations, hint] > 0))):
                     self._move(tile_sum, hint, situations[drawn], after[:, drawn], open_cells[:, drawn], mass, drawn)
+
+    def _reduced(self, words: Words) -> Words:
+        kernels.reduce(words, self._geometry)
+        return words
 
     def _is_won(self, tops: NDArray[Any]) -> NDArray[np.bool_]:
         return (tops >= self._aim.wins_at) if self._aim.wins_at else np.zeros(len(tops), bool)
@@ -138,7 +114,7 @@ class _Flow:
             raise TooLarge("this game has too many positions and scores for a distribution; evaluate can sample it")
         mass, ends = np.zeros((len(words), width)), np.cumsum([len(piece.words) for piece in pieces])
         for piece, its_rows in zip(pieces, np.split(rows, ends[:-1]), strict=True):
-            _pour(mass, its_rows, *piece[1:])
+            kernels.pour(mass, its_rows, *piece[1:])
         return words, mass
 
     def _end(self, worths: NDArray[Any], tops: NDArray[Any], mass: Floats) -> None:
@@ -177,13 +153,13 @@ class _Flow:
         for rank in np.flatnonzero(self._deals.chances[hint]).tolist():
             words = after[owners] | np.uint64(rank) << shifts[cells] | self._deals.following[situations[owners], rank]
             chances = self._deals.chances[hint, rank] / np.bitwise_count(open_cells[owners])
-            yield rank, owners, _reduce(words, self._geometry), chances
+            yield rank, owners, self._reduced(words), chances
 
     def _values(self, tile_sum: int, hint: int, situations: Indices, after: Words, open_cells: Words) -> Floats:
         """Of one slide from each position."""
         legal, values = open_cells != 0, np.full(len(after), -np.inf)
         if not self._packing.stocks:
-            values[legal] = self._stored(tile_sum, _reduce(after[legal], self._geometry))
+            values[legal] = self._stored(tile_sum, self._reduced(after[legal]))
             return values
         fold, values[legal] = _FOLDS[self._aim.spawns]
         for rank, owners, words, chances in self._spawns(hint, situations, after, open_cells):

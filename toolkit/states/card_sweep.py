@@ -7,13 +7,17 @@ import numpy as np
 
 from toolkit.states import kernels
 from toolkit.states.crew import Crew, share
-from toolkit.states.exchange import WORDS_PER_WORKER, Exchange
+from toolkit.states.exchange import Exchange, partitions_for
 from toolkit.states.job import Job
+from toolkit.states.native import Fixed
 from toolkit.states.openings import opening_classes
 from toolkit.states.packing import Words
+from toolkit.states.stepper import NOTHING, Stepper
 from toolkit.states.stocks import deals
-from toolkit.states.sweep import SweptLayer, Tally, Waiting
+from toolkit.states.sweep import SweptLayer, Tally
 
+Waiting = dict[int, list[tuple[Words, int]]]  # by the sum that they lead to: positions, and the rank to deal
+WORDS_PER_WORKER = 25_000  # less work than this does not pay for waking a thread
 MOVES_PER_POSITION = 3  # roughly, for one rank
 
 
@@ -22,13 +26,13 @@ class CardSweep:
 
     def __init__(self, job: Job, threads: int, counting: bool) -> None:
         self._job, self._counting = job, counting
-        self._geometry = job.packing.geometry(job.rules, job.target_rank)
-        self._deals = deals(job.rules.dealer, job.packing)
+        self._geometry = Fixed(job.geometry)
+        self._deals = Fixed(deals(job.rules.dealer, job.packing))
         self._moved, self._boards, self._slid = Exchange(threads), Exchange(threads), Exchange(threads)
-        self._crew = Crew(threads)
+        self._crew, self._stepper = Crew(threads), Stepper(self._geometry, threads)
 
     def layers(self) -> Generator[SweptLayer, None, None]:
-        with self._crew:
+        with self._crew, self._stepper:
             waiting, held = self._starts(), dict[int, int]()
             while waiting:
                 tile_sum = min(waiting)
@@ -62,7 +66,7 @@ class CardSweep:
                     self._moved.post(worker, kernels.post_words, mine, self._geometry)
 
         expected = MOVES_PER_POSITION * sum(len(words) for words, _ in pieces)
-        return np.concatenate(self._round(self._moved, post, expected))
+        return np.concatenate([NOTHING, *self._round(self._moved, post, expected)])
 
     def _tally(self, tile_sum: int, positions: Words) -> Tally:
         hints = np.empty_like(positions)
@@ -88,7 +92,6 @@ class CardSweep:
     def _round(self, exchange: Exchange, post: Callable[[int, int], None], expected: int) -> list[Words]:
         """The distinct words that `post(worker, workers)` posts, in pieces."""
         workers = min(self._crew.threads, expected // WORDS_PER_WORKER + 1)
-        exchange.open(workers)
+        exchange.open(workers, partitions_for(exchange.posted), exchange.posted)
         self._crew.run(lambda worker: post(worker, workers), workers)
-        exchange.close()
-        return self._crew.run(exchange.collect, exchange.collectors)
+        return self._stepper.collect(exchange).pieces

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +13,14 @@ from toolkit.errors import OutOfBudget
 from toolkit.games import Board, Rules, State
 from toolkit.games.dealers import Hint, Stock
 from toolkit.games.tiles import Tiles
+from toolkit.states.card_sweep import CardSweep
 from toolkit.states.counts import LayerCounts, StateCounts, TileCount
 from toolkit.states.estimate import Estimate, estimate
 from toolkit.states.job import Job
 from toolkit.states.limits import check_fits, check_next_layer
 from toolkit.states.machine import memory_budget, thread_count
 from toolkit.states.progress import progress_bar
-
-if TYPE_CHECKING:
-    from toolkit.states.sweep import SweptLayer, Tally
+from toolkit.states.sweep import Sweep, SweptLayer, Tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +70,7 @@ def count_states(
     """
     job = Job.checked(rows, cols, game, target, max_sum)
     # All else waits until the sweep is done, because the other cores idle between its layers.
-    tallies = [layer.tally for layer in _start(job, threads, memory, force, progress)]
+    tallies = [layer.tally for layer in _start(job, threads, memory, force, progress, listing=False)]
     return StateCounts(job.rules, job.shape, job.target, job.max_sum, tuple(_counts(tally, job) for tally in tallies))
 
 
@@ -94,10 +92,10 @@ def state_layers(
     [[[0, 0], [2, 2]], [[0, 2], [2, 0]]]
     """
     job = Job.checked(rows, cols, game, target, max_sum)
-    return (_layer(layer, job) for layer in _start(job, threads, memory, force, progress))
+    return (_layer(layer, job) for layer in _start(job, threads, memory, force, progress, listing=True))
 
 
-def _layer(layer: "SweptLayer", job: Job) -> Layer:
+def _layer(layer: SweptLayer, job: Job) -> Layer:
     @cache
     def draws(stock: Stock, top: int) -> list[tuple[Stock, Hint]]:
         return [(job.rules.dealer.settled(draw.stock), draw.hint) for draw in job.rules.dealer.draws(stock, top)]
@@ -113,19 +111,19 @@ def _layer(layer: "SweptLayer", job: Job) -> Layer:
 
 
 def _start(
-    job: Job, threads: int | None, memory: int | str | None, force: bool, progress: bool
-) -> Iterator["SweptLayer"]:
+    job: Job, threads: int | None, memory: int | str | None, force: bool, progress: bool, listing: bool
+) -> Iterator[SweptLayer]:
     """Not itself a generator, so that a refusal comes from the call and not from the first `next`."""
     cores, budget, size = thread_count(threads), memory_budget(memory), estimate(job)
     check_fits(job, size, budget, force)
-    return _sweep(job, cores, budget, size, progress)
+    return _sweep(job, cores, budget, size, progress, listing)
 
 
-def _sweep(job: Job, threads: int, memory: int, size: Estimate, progress: bool) -> Iterator["SweptLayer"]:
+def _sweep(job: Job, threads: int, memory: int, size: Estimate, progress: bool, listing: bool) -> Iterator[SweptLayer]:
     with progress_bar(str(job), size, progress) as advance:
         held_before = 0
         try:
-            with closing(swept_layers(job, threads, counting=True)) as layers:
+            with closing(swept_layers(job, threads, counting=True, listing=listing)) as layers:
                 for layer in layers:
                     advance(layer.tally.tile_sum, sum(layer.tally.states))
                     yield layer
@@ -135,14 +133,11 @@ def _sweep(job: Job, threads: int, memory: int, size: Estimate, progress: bool) 
             raise OutOfBudget(f"{job} ran out of memory; try a lower --target or --max-sum") from None
 
 
-def swept_layers(job: Job, threads: int, counting: bool) -> Generator["SweptLayer", None, None]:
-    from toolkit.states.card_sweep import CardSweep  # numba loads only once a job is accepted
-    from toolkit.states.sweep import Sweep
-
-    return (CardSweep if job.cards else Sweep)(job, threads, counting).layers()
+def swept_layers(job: Job, threads: int, counting: bool, listing: bool = False) -> Generator[SweptLayer, None, None]:
+    return (CardSweep(job, threads, counting) if job.cards else Sweep(job, threads, counting, listing)).layers()
 
 
-def _counts(tally: "Tally", job: Job) -> LayerCounts:
+def _counts(tally: Tally, job: Job) -> LayerCounts:
     live, dead = tally.states[::2], tally.states[1::2]
     by_tile = tuple(
         TileCount(job.rules.tiles.value(rank), live[rank] + dead[rank], dead[rank])

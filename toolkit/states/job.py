@@ -11,7 +11,7 @@ from toolkit.games.dealers import BONUS_GAP, CARDS, FIRST_BONUS, CardDealer, Dec
 from toolkit.games.rules import Position
 from toolkit.states.counts import job_title
 from toolkit.states.openings import check_openings
-from toolkit.states.packing import Packing
+from toolkit.states.packing import Geometry, Packing
 from toolkit.states.stocks import reachable_stocks
 from toolkit.theory.counting import target_rank
 from toolkit.theory.envelope import spawn_ranks
@@ -109,6 +109,10 @@ class Job:
             raise TooLarge(f"in {self}, bonuses feed ever larger tiles; give a tile to stop at")
         first = frozenset([dealer.fresh(0), *(start.stock for start in self.starts or ())])
         return Packing(self.shape, self.made_rank, reachable_stocks(dealer, first, self.made_rank))
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        return self.packing.geometry(self.rules, self.target_rank)
 
     @cached_property
     def target_rank(self) -> int:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from toolkit.games import Board, Rules
 from toolkit.games.board import Grid, images, transposed
-from toolkit.games.dealers import Stock
+from toolkit.games.dealers import OddsDealer, Stock
 from toolkit.games.rules import Position, SlideRule
 from toolkit.games.slides import slide_one_step
 from toolkit.games.tiles import Tiles
@@ -47,6 +47,7 @@ class Geometry(NamedTuple):
     bits: np.uint64
     ones: np.uint64  # a 1 in every cell
     target: np.uint64  # its rank, or 0
+    small: np.uint64  # the highest rank that a board's skeleton leaves out
     final: np.uint64  # the rank that ends the game, or 0
     one_step: bool  # tiles move one cell, not to the wall
     in_lanes: bool  # spawns enter where a lane moved, not on any empty cell
@@ -120,6 +121,10 @@ class Packing:
             ranks[:, row, col] = (words >> shift) & np.uint64((1 << self.bits) - 1)
         return ranks
 
+    def small_rank(self, rules: Rules) -> int:
+        """The highest that can spawn. With cards a move is one step, so there is no use in leaving any out."""
+        return min(self.top_rank, rules.dealer.odds[-1][0]) if isinstance(rules.dealer, OddsDealer) else 0
+
     def geometry(self, rules: Rules, target_rank: int = 0) -> Geometry:
         rows, cols = sorted(self.shape)
         bits, ranks = self.bits, range(self.top_rank + 1)
@@ -135,6 +140,7 @@ class Packing:
             bits=cell_bits,
             ones=np.uint64(sum(1 << (cell * bits) for cell in range(self.cells))),
             target=np.uint64(target_rank),
+            small=np.uint64(self.small_rank(rules)),
             final=np.uint64(rules.final_rank if rules.final_rank == self.top_rank else 0),
             one_step=rules.slide_rule is slide_one_step,
             in_lanes=rules.spawns_in_lanes,

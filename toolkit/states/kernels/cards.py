@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
-from toolkit._compiling import borrowing, compiled, helper
-from toolkit.states.kernels.outbox import has_room, post
+from toolkit._compiling import borrowing
+from toolkit.states.kernels import BLOCK, Outbox
+from toolkit.states.kernels.memory import Scratch, block
+from toolkit.states.kernels.outbox import post, room_needed
 from toolkit.states.kernels.slides import all_slides
-from toolkit.states.kernels.words import BLOCK, ONE, WON, ZERO, block, holds, list_cells, u64
+from toolkit.states.kernels.symmetry import symmetry_pass
+from toolkit.states.kernels.words import ONE, WON, ZERO, flag, holds, list_cells, u64
 from toolkit.states.packing import Geometry, Words
 from toolkit.states.stocks import Deals
 
@@ -24,10 +27,20 @@ class Moves(NamedTuple):
     spare: Words
 
 
-@helper
-def room_for_moves(geometry: Geometry) -> Moves:
+@borrowing
+def room_for_moves(scratch: Scratch, geometry: Geometry) -> Moves:
     most = 4 * geometry.cells + 1
-    return Moves(block(1), block(1), block(4), block(4), block(4), block(most), block(most), block(1), block(1))
+    return Moves(
+        block(scratch, 1),
+        block(scratch, 1),
+        block(scratch, 4),
+        block(scratch, 4),
+        block(scratch, 4),
+        block(scratch, most),
+        block(scratch, most),
+        block(scratch, 1),
+        block(scratch, 1),
+    )
 
 
 @borrowing
@@ -60,13 +73,13 @@ def list_moves(positions: Words, geometry: Geometry, moves: Moves) -> int:
     return list_cells(moves.open_cells[: 4 * n], moves.slides, moves.cells)
 
 
-@compiled
-def post_moves(positions: Words, geometry: Geometry, deals: Deals, rank: int, outbox: Words, cursors: Words) -> int:
+@borrowing
+def post_moves(scratch: Scratch, positions: Words, geometry: Geometry, deals: Deals, rank: int, outbox: Outbox) -> int:
     """Post the positions below the target that follow if `rank` is dealt. Returns how many positions it did."""
-    moves, stocks, kept = room_for_moves(geometry), block(1), block(4 * geometry.cells + 1)
+    moves, stocks, kept = room_for_moves(scratch, geometry), block(scratch, 1), block(scratch, 4 * geometry.cells + 1)
     after, origins, slides, cells = moves.after, moves.origins, moves.slides, moves.cells
     for start in range(0, len(positions), BLOCK):
-        if not has_room(outbox, cursors, 4 * geometry.cells * BLOCK):
+        if room_needed(outbox, u64(4 * geometry.cells * BLOCK)) > len(outbox.pages):
             return start
         words, count = positions[start : start + BLOCK], ZERO
         listed = list_moves(words, geometry, moves)
@@ -76,13 +89,15 @@ def post_moves(positions: Words, geometry: Geometry, deals: Deals, rank: int, ou
             board, stock = after[slides[move]], stocks[origins[slides[move]]]
             kept[count] = board | cells[move] * u64(rank) | stock
             count += u64(stock != ZERO) & u64(board != WON)
-        post(kept[:count], geometry, outbox, cursors)
+        symmetry_pass(kept[:count], geometry, flag(True))
+        post(kept[:count], geometry, outbox, cells)
     return len(positions)
 
 
-@compiled
-def count_hints(positions: Words, geometry: Geometry, deals: Deals, counts: Words) -> None:
+@borrowing
+def count_hints(_scratch: Scratch, positions: Words, geometry: Geometry, deals: Deals, counts: Words) -> int:
     """How many hints each position may show, which is how many states it stands for."""
     _situations(positions, geometry, counts)
     for i in range(len(positions)):
         counts[i] = deals.hint_counts[counts[i]]
+    return 0

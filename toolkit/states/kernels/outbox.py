@@ -1,105 +1,99 @@
-"""Deduplication: words are posted to partitions by hash, and each partition is collected in cache."""
+"""Posting words to partitions, so that each partition can be deduplicated in cache.
 
-import numpy as np
-from numba import carray
+A board's partition depends on its *skeleton*: the tiles too large to spawn, up to symmetry. A spawn keeps it there.
+"""
 
-from toolkit._compiling import borrowing, compiled, inlined
+from toolkit._compiling import borrowing, inlined
+from toolkit.states import kernels
+from toolkit.states.kernels import BLOCK, Outbox, Step
+from toolkit.states.kernels.memory import LINE_WORDS, Scratch, block, will_read, will_write, words_at
 from toolkit.states.kernels.symmetry import symmetry_pass
-from toolkit.states.kernels.words import ONE, ZERO, flag, hash_shift, pointer, prefetch, signed, u64
+from toolkit.states.kernels.words import ONE, ZERO, flag, hash_shift, u64
 from toolkit.states.packing import Geometry, Words
 
-PAGE = u64(256)  # words in a page of an outbox; the first holds the position of the page before
-PARTITION_HASH = u64(0x9E3779B97F4A7C15)
-SLOT_HASH = u64(0xD6E8FEB86659FD93)
+PAGE = u64(kernels.PAGE)
+AHEAD = 32  # words. A page was last read by another core, and takes hundreds of nanoseconds to come back
 
 
 @borrowing
-def post(words: Words, geometry: Geometry, outbox: Words, cursors: Words) -> None:
-    """Reduce the words by symmetry, in place, and append each to its partition's chain of pages.
-
-    `cursors` holds each partition's next free position in `outbox`, and last the newest page.
-    """
-    symmetry_pass(words, geometry, flag(True))
-    partitions = u64(len(cursors) - 1)
-    shift = hash_shift(len(cursors) - 1)
+def _skeletons(words: Words, geometry: Geometry, skeletons: Words) -> None:
+    """Of words that are their own least images."""
+    ones, top = geometry.ones, geometry.bits - ONE
+    high = ones << top
+    low, step = high - ones, ((ONE << geometry.bits) - ONE - geometry.small) * ones
     for i in range(len(words)):
         word = words[i]
-        partition = (word * PARTITION_HASH) >> shift
+        large = (word & step | (word | step) & (word & low) + (step & low)) & high  # where adding `step` carries
+        skeletons[i] = word & (large | large - (large >> top))
+    if geometry.small:
+        symmetry_pass(skeletons[: len(words)], geometry, flag(True))
+
+
+@borrowing
+def post(words: Words, geometry: Geometry, outbox: Outbox, partitions: Words) -> None:
+    """Append each word, a least image, to its partition's chain of pages. `partitions` is scratch space."""
+    pages, cursors, salt = outbox
+    newest, shift = u64(len(cursors) - 1), hash_shift(len(cursors) - 1)
+    _skeletons(words, geometry, partitions)
+    for i in range(len(words)):
+        partitions[i] = (partitions[i] * salt) >> shift
+    for i in range(len(words)):
+        partition = partitions[i]
         position = cursors[partition]
         if position % PAGE == ZERO:
-            page = cursors[partitions] + PAGE  # position 0 ends a chain, so page 0 stays unused
-            cursors[partitions] = page
-            outbox[page] = position
+            page = cursors[newest] + PAGE  # position 0 ends a chain, so page 0 stays unused
+            cursors[newest] = page
+            pages[page] = position
             position = page + ONE
-        prefetch(outbox, position + u64(16))
-        outbox[position] = word
+            for word in range(0, AHEAD, LINE_WORDS):
+                will_write(pages, page + u64(4) * PAGE + u64(word))
+        will_write(pages, position + u64(AHEAD))
+        pages[position] = words[i]
         cursors[partition] = position + ONE
 
 
 @inlined
-def has_room(outbox: Words, cursors: Words, words: int) -> bool:
-    return bool(cursors[-1] + u64(2 * words) + u64(len(cursors) + 1) * PAGE <= u64(len(outbox)))
+def room_needed(outbox: Outbox, words: u64) -> u64:
+    """The length of pages that is sure to take so many more words."""
+    return u64(outbox.cursors[-1] + words + words // u64(128) + (min(words, u64(len(outbox.cursors))) + u64(2)) * PAGE)
 
 
 @borrowing
-def _sift(
-    words: Words, slots: Words, salt: u64, found: Words, count: u64, clashes: Words, clashed: u64
-) -> tuple[u64, u64]:
-    """Each word claims its slot and is found, repeats the slot's word and is dropped, or clashes."""
-    shift = hash_shift(len(slots))
+def post_words(scratch: Scratch, words: Words, geometry: Geometry, outbox: Outbox) -> int:
+    """Post the least image of each word. Returns how many it did: fewer than all if the outbox is full."""
+    least, spare = block(scratch, 1), block(scratch, 1)
+    for start in range(0, len(words), BLOCK):
+        if room_needed(outbox, u64(BLOCK)) > len(outbox.pages):
+            return start
+        given = words[start : start + BLOCK]
+        for i in range(len(given)):
+            least[i] = given[i]
+        symmetry_pass(least[: len(given)], geometry, flag(True))
+        post(least[: len(given)], geometry, outbox, spare)
+    return len(words)
+
+
+@borrowing
+def homes(_scratch: Scratch, words: Words, geometry: Geometry, hashes: Words) -> int:
+    """For least images: the hashes whose top bits are their partitions."""
+    _skeletons(words, geometry, hashes)
     for i in range(len(words)):
-        word = words[i]
-        slot = (word * salt) >> shift
-        held = slots[slot]
-        is_new = u64(held == ZERO)
-        held |= word & (ZERO - is_new)
-        slots[slot] = held
-        found[count] = clashes[clashed] = word
-        count += is_new
-        clashed += u64(held != word)
-    return count, clashed
+        hashes[i] *= u64(kernels.HOME_HASH)
+    return 0
 
 
-@inlined
-def _cleared(slots: Words, words: u64) -> Words:
-    """An empty hash table for so many words: a power of two, from 1.5 to 3 times as long."""
-    table = slots[: signed(ONE << (u64(64) - hash_shift(3 * signed(words))))]
-    for i in range(len(table)):
-        table[i] = ZERO
-    return table
-
-
-@compiled
-def collect(outboxes: Words, cursors: Words, first: int, last: int, found: Words, count: int) -> tuple[int, int, int]:
-    """Append the distinct words of partitions `first` to `last` - 1 to `found[:count]`.
-
-    `outboxes` holds the address and length of each thread's outbox, and `cursors` a row for each.
-    Returns the partition reached, the new count, and the length that `found` needs to go on.
-    """
-    total = u64(count)
-    slots = clashes = np.empty(0, u64)
-    for partition in range(first, last):
-        posted = ZERO
-        for sender in range(len(cursors)):
-            outbox, end = carray(pointer(outboxes[sender, 0], u64), outboxes[sender, 1]), cursors[sender, partition]
-            while end:
-                page = (end - ONE) // PAGE * PAGE
-                posted, end = posted + end - page, outbox[page]
-        if posted == ZERO:
-            continue
-        if total + posted >= len(found):
-            return partition, signed(total), signed(total + posted + ONE)
-        if posted > len(clashes):
-            slots, clashes = np.empty(8 * signed(posted), u64), np.empty(2 * signed(posted), u64)
-        table, salt, clashed = _cleared(slots, posted), SLOT_HASH, ZERO
-        for sender in range(len(cursors)):
-            outbox, end = carray(pointer(outboxes[sender, 0], u64), outboxes[sender, 1]), cursors[sender, partition]
-            while end:
-                page = (end - ONE) // PAGE * PAGE
-                total, clashed = _sift(outbox[page + ONE : end], table, salt, found, total, clashes, clashed)
-                end = outbox[page]
-        # A word that clashed equals none found so far, so the clashes are a smaller job of the same kind.
-        while clashed:
-            table, salt = _cleared(slots, clashed), salt * SLOT_HASH
-            total, clashed = _sift(clashes[:clashed], table, salt, found, total, clashes, ZERO)
-    return last, signed(total), 0
+@borrowing
+def gather(step: Step, partition: u64, words: Words) -> u64:
+    """Copy what all have posted to a partition, as far as `words` has room. Returns how much there is."""
+    count = ZERO
+    for sender in range(len(step.cursors)):
+        pages, end = words_at(step.inboxes[sender, 0], step.inboxes[sender, 1]), step.cursors[sender, partition]
+        while end:
+            page = (end - ONE) // PAGE * PAGE
+            for word in range(0, kernels.PAGE if pages[page] else 0, LINE_WORDS):
+                will_read(pages, pages[page] - PAGE + u64(word))
+            posted, into = pages[page + ONE : end], words[count:]
+            for i in range(min(len(posted), len(into))):
+                into[i] = posted[i]
+            count, end = count + u64(len(posted)), pages[page]
+    return count

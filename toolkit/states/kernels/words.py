@@ -1,15 +1,13 @@
-"""Bit tricks on packed boards, and raw memory."""
+"""Bit tricks on packed boards."""
 
 from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
-from toolkit._compiling import borrowing, helper, inlined
+from toolkit._compiling import borrowing, inlined
 from toolkit.states.packing import Geometry, Words
 
 u64 = np.uint64
@@ -17,31 +15,6 @@ signed = cast(Callable[[Any], int], np.int64)
 flag = cast(Callable[[bool], bool], np.bool_)  # numba would compile a callee anew for each literal
 ZERO, ONE = u64(0), u64(1)
 WON = ~ZERO  # stands for any board that holds the target. No real word is all ones
-BLOCK = 512
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def pointer(_typing: Any, address: Any, kind: Any) -> Any:
-    """An address as a pointer to numbers of a numpy type."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
-
-    return types.CPointer(kind.dtype)(address, kind), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_typing: Any, words: Any, index: Any) -> Any:
-    """Ask for the cache line of `words[index]`, to write to it. Harmless past the end of the array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(function, [address, *map(cgutils.int32_t, (1, 3, 1))])  # write, keep, data
-
-    return types.void(words, index), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -63,13 +36,6 @@ def hash_shift(size: int) -> u64:
     while size > 1:
         size, shift = size >> 1, shift - ONE
     return shift
-
-
-@helper
-def block(blocks: int) -> Words:
-    """Scratch space that starts on a cache line, so that no vector straddles two."""
-    space = np.empty(blocks * BLOCK + 8, u64)
-    return space[-(signed(space.ctypes.data) // 8) % 8 :]
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""The compiled loops of the backward pass. They keep the habits of `toolkit.states.kernels`.
+"""The backward pass.
 
 A row of `later` is the `Index.fields` of a layer, and then the address of each of its columns of values.
 """
@@ -6,41 +6,18 @@ A row of `later` is the `Index.fields` of a layer, and then the address of each 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from toolkit._compiling import borrowing, compiled, inlined
-from toolkit.solve.index import INDEX_FIELDS, look_up
+from toolkit._compiling import borrowing, inlined
+from toolkit.solve.kernels import HOSTILE, INDEX_FIELDS, RANDOM, Columns, Floats
+from toolkit.solve.kernels.lookup import look_up
+from toolkit.states.kernels import BLOCK
 from toolkit.states.kernels.cards import list_moves, room_for_moves
+from toolkit.states.kernels.memory import Scratch, block, float_block, pointer
 from toolkit.states.kernels.slides import slide_pair
 from toolkit.states.kernels.symmetry import symmetry_pass
-from toolkit.states.kernels.words import (
-    BLOCK,
-    ONE,
-    ZERO,
-    bit_count,
-    block,
-    empty_cells,
-    flag,
-    holds,
-    list_cells,
-    pointer,
-    signed,
-    u64,
-)
+from toolkit.states.kernels.words import ONE, ZERO, bit_count, empty_cells, flag, holds, list_cells, signed, u64
 from toolkit.states.packing import Geometry, Words
 from toolkit.states.stocks import Deals
-
-Floats = NDArray[np.float64]
-RANDOM, HOSTILE, HELPFUL = range(3)
-
-
-class Columns(NamedTuple):
-    """The objectives, as the kernels see them."""
-
-    spawns: NDArray[np.int64]
-    adds: NDArray[np.bool_]
-    worth: Floats  # by column and rank
-    cost: Floats
 
 
 @inlined
@@ -111,14 +88,36 @@ def _list_slides(states: Words, geometry: Geometry, slides: _Slides) -> tuple[u6
     return count, deaths
 
 
-@compiled
+@borrowing
 def afterstate_values(
-    afterstates: Words, geometry: Geometry, odds: Floats, columns: Columns, later: Words, values: Floats, first: int
-) -> bool:
-    """Fill `values[:, first:]`: spawn, slide, and look up in `later[rank]`. False if a board is missing there."""
-    slides = _Slides(block(5), block(5), block(2), block(1), block(1), block(1), block(1), block(1))
-    empties, states, places, misses, best = block(1), block(1), block(4), block(5), np.empty(BLOCK)
-    owners, cells, sliders = block(geometry.cells + 1), block(geometry.cells + 1), slides.sliders
+    scratch: Scratch,
+    afterstates: Words,
+    geometry: Geometry,
+    odds: Floats,
+    columns: Columns,
+    later: Words,
+    values: Floats,
+    first: int,
+) -> int:
+    """Fill `values[:, first:]`: spawn, slide, and look up in `later[rank]`. Returns 0 if a board is missing there."""
+    slides = _Slides(
+        block(scratch, 5),
+        block(scratch, 5),
+        block(scratch, 2),
+        block(scratch, 1),
+        block(scratch, 1),
+        block(scratch, 1),
+        block(scratch, 1),
+        block(scratch, 1),
+    )
+    empties, states, places, misses, best = (
+        block(scratch, 1),
+        block(scratch, 1),
+        block(scratch, 4),
+        block(scratch, 5),
+        float_block(scratch, 1),
+    )
+    owners, cells, sliders = block(scratch, geometry.cells + 1), block(scratch, geometry.cells + 1), slides.sliders
     ones, bits = geometry.ones, geometry.bits
     for start in range(0, len(afterstates), BLOCK):
         boards = afterstates[start : start + BLOCK]
@@ -136,7 +135,7 @@ def afterstate_values(
                     states[i] = boards[its_owners[i]] | its_cells[i] * u64(rank)
                 count, deaths = _list_slides(states[:n], geometry, slides)
                 if not look_up(slides.keys[:count], later[rank], places, misses):
-                    return False
+                    return 0
                 for column in range(len(values)):
                     known, cost = pointer(later[rank, INDEX_FIELDS + column], np.float64), columns.cost[column, rank]
                     for i in range(n):
@@ -146,31 +145,41 @@ def afterstate_values(
                     _finals(states, slides.dead[:deaths], geometry, columns.worth[column], columns.adds[column], best)
                     into = values[column, first + start :]
                     _deal(columns.spawns[column], into, its_owners[:n], best, odds[rank], cost)
-        _take_means(values, first + start, empties[: len(boards)], columns)
-    return True
+        for column in range(len(values)):
+            _take_means(columns.spawns[column], values[column, first + start :], empties[: len(boards)])
+    return 1
 
 
 @borrowing
-def _take_means(values: Floats, first: int, open_cells: Words, columns: Columns) -> None:
-    """Turn sums over the open cells into means. Overwrites `open_cells` with their number, or 1 for none."""
-    for i in range(len(open_cells)):
-        open_cells[i] = max(ONE, bit_count(open_cells[i]))
-    for column in range(len(values)):
-        if columns.spawns[column] == RANDOM:
-            into = values[column, first:]
-            for i in range(len(open_cells)):
-                into[i] /= signed(open_cells[i])
+def _take_means(spawns: int, sums: Floats, open_cells: Words) -> None:
+    """Turn a random dealer's sums over the open cells into means."""
+    if spawns == RANDOM:
+        for i in range(len(open_cells)):
+            sums[i] /= signed(max(ONE, bit_count(open_cells[i])))
 
 
-@compiled
+@borrowing
 def position_values(
-    positions: Words, geometry: Geometry, deals: Deals, columns: Columns, later: Words, values: Floats, first: int
-) -> bool:
+    scratch: Scratch,
+    positions: Words,
+    geometry: Geometry,
+    deals: Deals,
+    columns: Columns,
+    later: Words,
+    values: Floats,
+    first: int,
+) -> int:
     """As `afterstate_values`, for a game with cards: draw, slide, spawn, and look up."""
-    moves, most = room_for_moves(geometry), 4 * geometry.cells + 1
-    keys, owners, places, misses, found = block(most), block(most), block(most), block(most), np.empty(most * BLOCK)
-    stocks, dead, drawers, sizes = block(1), block(1), block(1), block(4)
-    by_slide, best, odds = np.empty((len(values), 4 * BLOCK)), np.empty(BLOCK), np.empty(BLOCK)
+    moves, most = room_for_moves(scratch, geometry), 4 * geometry.cells + 1
+    keys, owners, places, misses, found = (
+        block(scratch, most),
+        block(scratch, most),
+        block(scratch, most),
+        block(scratch, most),
+        float_block(scratch, most),
+    )
+    stocks, dead, drawers = block(scratch, 1), block(scratch, 1), block(scratch, 1)
+    by_slide, best, odds = float_block(scratch, 4 * len(values)), float_block(scratch, 1), float_block(scratch, 1)
     after, open_cells, origins, slides, cells = moves.after, moves.open_cells, moves.origins, moves.slides, moves.cells
     for start in range(0, len(positions), BLOCK):
         words = positions[start : start + BLOCK]
@@ -188,7 +197,7 @@ def position_values(
             if not drawn:
                 continue
             for column in range(len(values)):
-                by_slide[column, : 4 * n] = _neutral(columns.spawns[column])
+                by_slide[4 * BLOCK * column :][: 4 * n] = _neutral(columns.spawns[column])
             for rank in range(len(later)):
                 chance, count = deals.chances[hint, rank], ZERO
                 if not chance:
@@ -202,17 +211,15 @@ def position_values(
                     count += u64(stock != ZERO)
                 symmetry_pass(keys[:count], geometry, flag(True))
                 if not look_up(keys[:count], later[rank], places, misses):
-                    return False
+                    return 0
                 for column in range(len(values)):
                     known, cost = pointer(later[rank, INDEX_FIELDS + column], np.float64), columns.cost[column, rank]
                     for i in range(count):
                         found[i] = known[places[i]]
-                    _deal(columns.spawns[column], by_slide[column], owners[:count], found, chance, cost)
-            for slide in range(4 * n):
-                sizes[slide] = open_cells[slide]
-            _take_means(by_slide, 0, sizes[: 4 * n], columns)
+                    _deal(columns.spawns[column], by_slide[4 * BLOCK * column :], owners[:count], found, chance, cost)
             for column in range(len(values)):
-                _best_slides(by_slide[column], open_cells, best[:n])
+                _take_means(columns.spawns[column], by_slide[4 * BLOCK * column :], open_cells[: 4 * n])
+                _best_slides(by_slide[4 * BLOCK * column :], open_cells, best[:n])
                 spawns = columns.spawns[column]
                 for i in range(drawn):
                     found[i] = best[drawers[i]] * (odds[drawers[i]] if spawns == RANDOM else 1.0)
@@ -220,7 +227,7 @@ def position_values(
         for column in range(len(values)):
             into = values[column, first + start :]
             _finals(moves.boards, dead[:deaths], geometry, columns.worth[column], columns.adds[column], into)
-    return True
+    return 1
 
 
 @borrowing
