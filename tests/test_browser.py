@@ -53,7 +53,7 @@ def page():
     expect.set_options(timeout=90_000)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET.split())
-        yield browser.new_page(viewport={"width": 1300, "height": 2700})
+        yield browser.new_page(viewport={"width": 1300, "height": 3800})
         browser.close()
 
 

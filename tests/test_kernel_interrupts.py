@@ -10,7 +10,6 @@ pytestmark = pytest.mark.slow
 
 SETUP = """
 import threading
-from random import Random
 from reductions import nphard, pspace
 from toolkit.formats import parse_qdimacs
 from toolkit.games import random_game
@@ -28,6 +27,7 @@ threads = set(threading.enumerate())
 WORK = {
     "states": ("count_states(3, 4, force=True)", "sum ", "Interrupted: 2048 on 3x4"),
     "solve": ("solve(3, 3)", "sum ", "Interrupted: 2048 on 3x3"),
+    "evaluate": ("solve(2, 2).evaluate(lambda _, legal: legal, games=10**7)", "games", "Interrupted: sampling"),
     "sat": ("decide(ask('new:4x4', tile=256, moves=64), force=True)", "cadical", "interrupted"),
     "witness": ("find_witness(5, 5, 'max-score', 'threes', seed=1)", "%", "interrupted"),
     "nphard": ("nphard.solve(nphard.build([[n, -n] for n in range(1, 25)]), count=True)", "boards", "interrupted"),

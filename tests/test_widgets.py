@@ -66,6 +66,12 @@ def test_only_threes_shows_a_hint():
     assert ["next <img" in text(Playground(game=game)) for game in GAMES] == [False, True, True, False]
 
 
+def test_a_large_board_keeps_its_numbers_but_is_saved_small():
+    playground = Playground(30, 50, "threes")
+    assert text(playground).count("</text>") == 29 * 49 + 1  # the opening and the hint
+    assert len(playground._repr_mimebundle_()["text/html"]) < 20_000
+
+
 def test_typed_keys_slide_once_each():
     typed, called = Playground(seed=1), Playground(seed=1)
     for value in "s", "sAx", "sA", "sAw":

@@ -36,15 +36,20 @@ def fitting_cell(shape: tuple[int, int], cell: int = CELL) -> int:
     return min(cell, max(_LEAST_CELL, _ROOM // max(shape)))
 
 
-def labelled_svg(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str | None:
-    return board_svg(board, cell=fitting_cell(board.shape, cell), marked=marked) if is_labelled(board.shape) else None
+def labelled_svg(board: Board) -> str | None:
+    return board_svg(board, cell=fitting_cell(board.shape)) if is_labelled(board.shape) else None
 
 
 def board_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
-    if svg := labelled_svg(board, cell, marked):
-        address = "data:image/svg+xml," + quote(svg, safe=" '/:=<>,*^()")
-        return f'<img alt="{board.inline() if len(svg) < 3000 else "a board"}" src="{address}">'
+    if is_labelled(board.shape):
+        return tiles_html(board, cell, marked)
     return ranks_html(board.ranks, board.tiles, side=15 * cell)
+
+
+def tiles_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
+    svg = board_svg(board, cell=fitting_cell(board.shape, cell), marked=marked)
+    address = "data:image/svg+xml," + quote(svg, safe=" '/:=<>,*^()")
+    return f'<img alt="{board.inline() if len(svg) < 3000 else "a board"}" src="{address}">'
 
 
 def ranks_html(ranks: Any, tiles: Tiles, side: int = 15 * CELL) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from toolkit._progress import counter
 from toolkit._results import alternatives
 from toolkit.errors import IllegalStep, InputError, TooLarge
 from toolkit.games import Record, State
@@ -142,9 +143,13 @@ class Solution(Figures):
                 warnings.warn(f"{reason}, so it is sampled; for exact figures, return its odds", stacklevel=2)
         match = Match(self.rules, whole_number(seed, "seed", 0))
         count = whole_number(SAMPLED_GAMES if games is None else games, "games", 2)
-        results = (match.play(self.shape, self._start, policy) for _ in range(count))
-        sample = Distribution._sampled([(score, states[-1].board.max_tile) for _, states, score in results])
-        return Evaluation(sample, optimum)
+        sample = []
+        with counter("sampling", "games", total=count, shown=self._book.engine.progress) as bar:
+            for _game in range(count):
+                _, states, score = match.play(self.shape, self._start, policy)
+                sample.append((score, states[-1].board.max_tile))
+                bar.update()
+        return Evaluation(Distribution._sampled(sample), optimum)
 
     def _is_tiny(self) -> bool:
         """Tables that stop at a tile say nothing of the size of the whole game, which a user's policy plays."""

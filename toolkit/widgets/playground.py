@@ -8,7 +8,7 @@ from random import randrange
 from typing import TYPE_CHECKING, Any
 
 from toolkit._results import Html, Table, html_text, number_text, plural
-from toolkit.draw.notebook import board_html, hint_html
+from toolkit.draw.notebook import board_html, hint_html, tiles_html
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, check_outputs, write_text
@@ -95,7 +95,8 @@ class Playground(Widget):
 
     def _lay_out(self) -> None:
         kit = self._kit
-        self._picture, self._advice, self._message = kit.HTML(), kit.HTML(), kit.HTML()
+        self._picture = kit.HTML(layout={"min_width": "170px", "max_width": "100%", "margin": "2px 14px 2px 2px"})
+        self._advice, self._message = kit.HTML(), kit.HTML()
         self._arrows = {
             way: self._button(f"slide {name}", self._guarded(partial(self.slide, way)), f"arrow-{name}")
             for way, name in SLIDE_NAMES.items()
@@ -157,7 +158,10 @@ class Playground(Widget):
         status = f"{plural(len(self._session.turns) - 1, 'move')}, score {number_text(self.score)}"
         card = hint_html([rank for rank, _ in hint], board.tiles) if stock.deck and legal else ""
         ending = "" if legal else "<div><b>game over</b></div>"
-        self._picture.value = f"<div>{board_html(board, marked=spawned)}</div><div>{status}</div>{ending}{card}"
+        self._standing = f"<div>{status}</div>{ending}{card}"
+        # A player needs the numbers at any size, so a large board scrolls.
+        picture = f'<div style="width:max-content">{tiles_html(board, marked=spawned)}</div>'
+        self._picture.value = f'<div style="overflow:auto;max-height:80vh">{picture}</div>{self._standing}'
         self._message.value, self._undo.disabled = "", last is None
         self._best, advice = self._advised_slides() if legal else ((), "")
         self._play_best.disabled = not self._best
@@ -174,7 +178,7 @@ class Playground(Widget):
         found = self.solution.analyse(self.state)
         best = found.best[aim.name]
         still_to_come = " to come" * (aim.adds and not self.rules.scores_board)
-        rows = [("slide", (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come, "")]
+        rows = [("", (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come, "")]
         for way, figures in found.slides.items():
             rows.append(
                 (SLIDE_NAMES[way], Html(f"&emsp;{html_text(figures._text(aim))}&emsp;"), "optimal" * (way in best))
@@ -182,7 +186,7 @@ class Playground(Widget):
         return best, Table(rows, "<><")._repr_html_()
 
     def _still(self) -> str:
-        return str(self._picture.value + self._advice.value)
+        return f"<div>{board_html(self.state.board)}</div>{self._standing}{self._advice.value}"
 
     def __repr__(self) -> str:
         return f"<Playground: {repr(self.record)[len('<Record of ') :]}"
