@@ -86,6 +86,7 @@ def test_what_is_long_or_does_not_fit_is_listed_with_the_reason(tmp_path):
     assert "budget is 10M" in reasons["3x3: states"]
     assert "--force" not in str(report)
     assert "4x3-layers (NOT DRAWN)" in str(report)
+    assert ">not drawn</td>" in report._repr_html_()
 
 
 @pytest.mark.parametrize("shape", [(1, 4), (2, 2), (2, 3)])
@@ -147,6 +148,7 @@ def test_the_reductions_draw_chosen_pictures(tmp_path):
     report = draw_reductions(tmp_path / "a" / "b", only=["np-threes-choice", "pspace-and"], formats="png", dpi=40)
     assert sorted(path.name for path in (tmp_path / "a" / "b").iterdir()) == ["np-threes-choice.png", "pspace-and.png"]
     assert not report.rows
+    assert "pspace-and.png</td>" in report._repr_html_()
     with pytest.raises(InputError, match="pspace-route"):
         draw_reductions(tmp_path, only="door")
 

@@ -133,7 +133,8 @@ def test_the_decision_process_shows_values_best_slides_and_endings(ax):
     assert [text.get_text() for text in ax.get_legend().texts][3:] == ["may win now"]
     ax.clear()
     threes = solve(2, 2, "threes", board="6 6/3 2", objective="score", next=1)
-    assert texts(plots.plot_decision_process(threes, ax=ax))[0].startswith(f"next 1\n{threes.expected_score:.1f}"[:9])
+    hint, deck, value, _ = texts(plots.plot_decision_process(threes, ax=ax))[0].split("\n")
+    assert (hint, deck, float(value)) == ("next 1", "deck 3,4,4", round(threes.expected_score, 1))
     assert "may end now" in [text.get_text() for text in ax.get_legend().texts]
 
 

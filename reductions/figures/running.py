@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from reductions.figures.checks import Trial, trials
 from reductions.figures.sheets import SHEETS
-from toolkit._results import Result, plural, text_table
+from toolkit._results import Result, Table, parts_text, plural
 from toolkit.draw.figures import DOTS_PER_INCH
 from toolkit.errors import CheckFailed
 from toolkit.formats.text import Source
-from toolkit.papers.gallery import FORMATS, Gallery, Names, Picture, Steps, chosen, pictures_text
+from toolkit.papers.gallery import FORMATS, Gallery, Names, Picture, Steps, chosen, pictures_table, pictures_text
 
 
 class Check(NamedTuple):
@@ -42,10 +42,15 @@ class Report(Result):
     def __repr__(self) -> str:
         return f"<Report: {self.summary}>"
 
-    def __str__(self) -> str:
+    def _table(self) -> Table | None:
         cells = [(*map(str, row), "yes" if row.match else "NO") for row in self.rows]
-        table = text_table([(*Check._fields, "match"), *cells], "<<>><") if cells else ""
-        return "\n\n".join(filter(None, [table, pictures_text(self.figures), self.summary]))
+        return Table([(*Check._fields, "match"), *cells], "<<>><") if cells else None
+
+    def _parts(self) -> list[object]:
+        return [self.summary, self._table(), pictures_table(self.figures)]
+
+    def __str__(self) -> str:
+        return parts_text([self._table(), pictures_text(self.figures), self.summary])
 
     def to_json(self) -> dict[str, Any]:
         return {

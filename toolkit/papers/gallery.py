@@ -13,7 +13,7 @@ from textwrap import fill
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolkit._cli import Command, check_not_empty
-from toolkit._results import alternatives, plural
+from toolkit._results import Table, alternatives, plural
 from toolkit.draw.figures import DOTS_PER_INCH, SUFFIXES, Inches, check_picture_path, new_figure, save_figure
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source, quoted, write_bytes
@@ -161,6 +161,11 @@ def gallery_options(args: Namespace) -> dict[str, Any]:
 
 def paragraph(head: str, text: str) -> str:
     return fill(f"{head}: {text}", TEXT_WIDTH, initial_indent="  ", subsequent_indent="      ", break_on_hyphens=False)
+
+
+def pictures_table(pictures: Sequence[Picture]) -> Table:
+    rows = [(picture.name, "\n".join(picture.files) or "not drawn", picture.extent) for picture in pictures]
+    return Table([("figure", "files", "covers"), *rows], "<<<")
 
 
 def pictures_text(pictures: Sequence[Picture]) -> str:

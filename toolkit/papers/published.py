@@ -7,6 +7,7 @@ from toolkit.papers.claims import Claim, Difference, Interval, Value
 from toolkit.papers.lab import SUMS_OF_4X3, Lab
 from toolkit.plots.arguments import Shape, shape_text
 from toolkit.plots.chain import LEAST_SHOWN
+from toolkit.reach import Superset
 from toolkit.theory import change_making_bounds, envelope_count
 
 SOURCES = {
@@ -188,7 +189,9 @@ CLAIMS = (
     _counted("D", (4, 4), "states", "23,483,970", 16),
     Claim("D", "4x4: boards in the rank envelope", "42,680,958,038,114,579,072", lambda _: envelope_count(4, 4).boards),
     Claim("D", "4x4: their symmetry classes", "5,335,119,967,984,859,212", lambda _: envelope_count(4, 4).classes),
-    Claim("D", "4x4: states", "at most 2,856,448,098,561,271,997", "we count the envelope, not this finer superset"),
+    Claim("D", "4x4: those with a last spawn", "23,408,633,018,322,063,480", lambda _: Superset(4, 4).boards),
+    Claim("D", "4x4: classes of those", "2,926,079,231,642,763,765", lambda _: Superset(4, 4).classes),
+    Claim("D", "4x4: states", "at most 2,856,448,098,561,271,997", "it counts a finer superset than we do"),
     Claim("D", "4x4: largest tile", "131,072", lambda lab: lab.attained(_PERFECT).verdict.max_tile),
     Claim("D", "4x4: longest game", "at most 131,052", lambda lab: lab.attained(_PERFECT).verdict.moves),
     Claim("D", "4x4: highest score", "at least 3,925,224", lambda lab: lab.attained(_PERFECT).verdict.score),

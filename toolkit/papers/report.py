@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from toolkit._results import Result, plural, text_table
+from toolkit._results import Result, Table, plural
 from toolkit.papers.claims import EXPLAINED, MATCH, MISMATCH, NEW, Row
-from toolkit.papers.gallery import Picture, paragraph, pictures_text
+from toolkit.papers.gallery import Picture, paragraph, pictures_table, pictures_text
 
 _MATCH_COLUMN = {MATCH: "yes", EXPLAINED: "no, explained", MISMATCH: "NO", NEW: ""}
 
@@ -41,19 +41,36 @@ class Report(Result):
     def __repr__(self) -> str:
         return f"<Report: {self.summary}>"
 
-    def __str__(self) -> str:
-        if self.figures and not self.rows and not self.not_recomputed:
-            return pictures_text(self.figures)
+    def _table(self) -> Table:
         cells = [
             (row.source, row.quantity, row.published or "none", row.computed_text, _MATCH_COLUMN[row.status])
             for row in self.rows
         ]
-        cited = {key for row in (*self.rows, *self.not_recomputed) for key in row.source.split(", ")}
+        return Table([("source", "quantity", "published", "computed", "match"), *cells], "<<>><")
+
+    def _cited(self) -> dict[str, str]:
+        keys = {key for row in (*self.rows, *self.not_recomputed) for key in row.source.split(", ")}
+        return {key: text for key, text in self.sources.items() if key in keys}
+
+    def _parts(self) -> list[object]:
+        noted = [row for row in (*self.rows, *self.not_recomputed) if row.reason]
+        notes = [(row.source, row.quantity, row.published or "none", row.status, row.reason or "") for row in noted]
+        return [
+            self.summary,
+            self.rows and self._table(),
+            notes and Table([("source", "quantity", "published", "status", "why"), *notes], "<<><<"),
+            self._cited() and Table(list(self._cited().items()), "<<", headed=False),
+            self.figures and pictures_table(self.figures),
+        ]
+
+    def __str__(self) -> str:
+        if self.figures and not self.rows and not self.not_recomputed:
+            return pictures_text(self.figures)
         sections = [
-            text_table([("source", "quantity", "published", "computed", "match"), *cells], "<<>><"),
+            str(self._table()),
             _notes("Known differences", (row for row in self.rows if row.status == EXPLAINED)),
             _notes("Not recomputed", self.not_recomputed),
-            "\n".join(["Sources", *(paragraph(key, text) for key, text in self.sources.items() if key in cited)]),
+            "\n".join(["Sources", *(paragraph(key, text) for key, text in self._cited().items())]),
             pictures_text(self.figures) if self.figures else "",
             _notes("UNEXPLAINED MISMATCHES", self.mismatches),
             self.summary,

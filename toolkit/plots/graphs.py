@@ -48,7 +48,7 @@ def plot_state_graph(
     _check_size(nodes, "a lower target or max_sum gives fewer")
     shown = set(nodes)
     arrows = [Arrow(*edge, {"color": GREY, "lw": 0.6}) for edge in graph.edges(nodes) if edge[1] in shown]
-    layout = _layout(graph, nodes, arrows, caption_lines=int(isinstance(nodes[0], State)))
+    layout = _layout(graph, nodes, arrows, caption_lines=0)
     ax = canvas(ax, layout.inches, f"{name}: {len(nodes)} {'live ' * live}states, up to symmetry")
     _draw_boards(graph, layout, ax)
     handles = [key("opening", **_OPENING), key("a move", color=GREY, lw=0.6)]
@@ -74,7 +74,7 @@ def plot_decision_process(
     aim = graph.graph["objective"]
     nodes, arrows, wins, ends = _optimal_play(graph)
     _check_size(nodes, "a lower win:TILE, or solving from a later board, gives fewer")
-    layout = _layout(graph, nodes, arrows, caption_lines=2 + isinstance(nodes[0], State))
+    layout = _layout(graph, nodes, arrows, caption_lines=2)
     meaning = f"the chance of {aim.removeprefix('win:')}" if aim.startswith("win:") else f"the value for {aim}"
     title = f"Optimal play of {solution.rules} on {shape_text(solution.shape)}: {meaning}, and the best slides"
     ax = canvas(ax, layout.inches, title)
@@ -127,7 +127,7 @@ def _board(node: Board | State) -> Board:
 def _layout(graph: "DiGraph[Any]", nodes: list[Any], arrows: list[Arrow], caption_lines: int) -> Layered:
     """A cell is half a unit wide."""
     rows, cols = _board(nodes[0]).shape
-    below = rows / 4 + 0.3 * caption_lines
+    below = rows / 4 + 0.3 * (caption_lines + 2 * isinstance(nodes[0], State))
     spacing = Spacing(cols / 2 + 0.95, rows / 4 + below + 0.45, cols / 4, rows / 4, below)
     return Layered({node: graph.nodes[node]["sum"] for node in nodes}, arrows, spacing)
 
@@ -146,10 +146,11 @@ def _draw_boards(graph: "DiGraph[Any]", layout: Layered, ax: "Axes") -> None:
 
 
 def _caption(layout: Layered, node: Any, lines: list[str], ax: "Axes") -> None:
-    """Below the board. A state of Threes! also shows its hint."""
+    """Below the board. A state of Threes! also shows its hint, and how many 1s, 2s and 3s its deck holds."""
     x, y = layout.places[node]
     if isinstance(node, State):
-        lines = [f"next {'/'.join(node.board.tiles.label(rank) for rank, _ in node.hint)}", *lines]
+        hint = "/".join(node.board.tiles.label(rank) for rank, _ in node.hint)
+        lines = [f"next {hint}", f"deck {','.join(map(str, node.stock.deck))}", *lines]
     if lines:
         ax.text(x, y - layout.spacing.above - 0.09, "\n".join(lines), size=7.5, ha="center", va="top", linespacing=1)
 
