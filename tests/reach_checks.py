@@ -12,7 +12,7 @@ from toolkit.reach.game import Game
 from toolkit.reach.kernels import CELL, LINK, RANK, SLIDE
 from toolkit.reach.kernels.exhaust import exhaust
 from toolkit.reach.kernels.step import workspace
-from toolkit.reach.tables import tables, words
+from toolkit.reach.tables import board_of, tables, words
 from toolkit.states import state_layers
 
 RULES = get_rules()
@@ -46,13 +46,6 @@ def played_out(rows, cols, p4=None):
         seen |= later
         waiting += later
     return {state.board for state in seen}
-
-
-def board_of(node, game):
-    frame = np.array(node[:2], "<i8").view(np.uint8).reshape(4, 4)
-    rows, cols = game.shape
-    assert frame.sum() == frame[:rows, :cols].sum()
-    return Board(tuple(map(tuple, frame[:rows, :cols].tolist())), TILES)
 
 
 def _predecessor_nodes(after, game):

@@ -23,7 +23,8 @@ class Decision(Result):
     """`answer` is `yes`, `no` or `unknown`, and is about the board alone. The `record` of a yes has passed the referee.
 
     A no names its broken `invariant`, or else lists in `layers` how many afterstates could have come before the
-    board, up to symmetry, by how far their tile sum lies below the board's. `depth` is the furthest that a search got.
+    board, up to symmetry, by their depth: how far their tile sum lies below the board's. `way_back` then leads, latest
+    first, to a deepest one. `depth` is the furthest that a search got.
     """
 
     rules: Rules
@@ -35,6 +36,7 @@ class Decision(Result):
     invariant: str | None = None
     depth: int = 0
     layers: dict[int, int] = field(default_factory=dict, repr=False)
+    way_back: tuple[Board, ...] = field(default=(), repr=False)
     claim: Claim | None = None
 
     def __bool__(self) -> bool:
@@ -50,9 +52,13 @@ class Decision(Result):
     def __str__(self) -> str:
         return "\n".join([*(fill(verdict, 100) for verdict in self._verdicts()), "", str(self.board)])
 
+    def _parts(self) -> list[object]:
+        return [*self._verdicts(), self.board]
+
     def to_json(self) -> dict[str, Any]:
         facts = {key: getattr(self, key) for key in ("answer", "reason", "invariant", "depth", "moves", "score")}
         facts["layers"] = [{"depth": depth, "afterstates": count} for depth, count in self.layers.items()]
+        facts["way_back"] = [board.to_json() for board in self.way_back]
         if self.claim:
             lowest, highest = self.claim.range or (None, None)
             facts["claimed_score"] = number_json(self.claim.score)

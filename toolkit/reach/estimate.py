@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import Any
 
-from toolkit._results import Result, text_table
+from toolkit._results import Result, Table
 from toolkit.reach.intervals import interval, product_interval
-from toolkit.reach.job import NO, PASSED, REFUTED, UNKNOWN, YES, Job
+from toolkit.reach.job import NO, REFUTED, UNKNOWN, YES, Job
 from toolkit.reach.superset import Superset
 
 
@@ -39,7 +39,6 @@ class StateEstimate(Result):
         superset, samples, survivors = job.superset, len(outcomes), len(outcomes) - outcomes.count(REFUTED)
         yes, late_no, unknown = map(outcomes[:full].count, (YES, NO, UNKNOWN))
         followed = yes + late_no + unknown
-        assert PASSED not in outcomes[:full]
         if full == samples:
             shares = interval(yes, yes + unknown, samples)
         else:
@@ -48,7 +47,7 @@ class StateEstimate(Result):
         estimate = round(superset.classes * Fraction(survivors, samples) * passing)
         low, high = floor(superset.classes * shares[0]), ceil(superset.classes * shares[1])
         # A class has one board for each symmetry, unless it is symmetric. What all such classes lack is known.
-        symmetries = 8 if job.rows == job.cols else 4
+        symmetries = 2 if 1 in (job.rows, job.cols) else 8 if job.rows == job.cols else 4
         raw_low = max(low, superset.boards - symmetries * (superset.classes - low))
         raw = raw_low, min(superset.boards, symmetries * high)
         counts = samples, survivors, full, yes, full - yes - unknown, unknown
@@ -59,7 +58,7 @@ class StateEstimate(Result):
         """Half the interval's width, as a share of its middle."""
         return (self.high - self.low) / (self.high + self.low)
 
-    def _rows(self) -> list[tuple[str, str]]:
+    def _parts(self) -> list[object]:
         rows = [
             ("states up to symmetry", f"about {_short(self.estimate)}"),
             ("95% interval", f"{_short(self.low, floor)} to {_short(self.high, ceil)} (±{self.margin:.1%})"),
@@ -69,10 +68,11 @@ class StateEstimate(Result):
         if self.full < self.samples:
             rows.append(("screened", f"{self.samples:,} samples, of which {self.survivors:,} survive"))
         decided = f"{self.full:,} samples: {self.yes:,} yes, {self.no:,} no, {self.unknown:,} unknown"
-        return [*rows, ("decided in full", decided)]
+        table = Table([*rows, ("decided in full", decided)], "<<", headed=False)
+        return [f"estimate for {self.superset.title}, seed {self.seed}", table]
 
     def __str__(self) -> str:
-        return f"estimate for {self.superset.title}, seed {self.seed}\n{text_table(self._rows(), '<<')}"
+        return "\n".join(map(str, self._parts()))
 
     def to_json(self) -> dict[str, Any]:
         keys = "estimate low high raw_low raw_high samples survivors full yes no unknown"

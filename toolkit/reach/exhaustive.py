@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from toolkit.reach.kernels import DEPTH
+from toolkit.reach.kernels import DEPTH, LINK, LOWER, PARENT, UPPER
 from toolkit.reach.kernels.exhaust import EXHAUSTED, FULL, OPENED, exhaust
 from toolkit.reach.kernels.step import workspace
-from toolkit.reach.tables import Numbers, Tables
+from toolkit.reach.tables import Numbers, Tables, Words
 
 STINT = 20_000  # boards to expand in one step
 BOARD_WORK = 12  # finding a new board takes about as long as this much of the beam's work
@@ -28,6 +28,14 @@ class Exhaustive:
         self.exhausted, self.full = status == EXHAUSTED, status == FULL
         self.opened = self._count - 1 if status == OPENED else 0
         return BOARD_WORK * (self._count - before)
+
+    def longest_way(self) -> list[Words]:
+        """The afterstates on the way to a deepest one, the latest first."""
+        way, node = [], int(self.nodes[: self._count, DEPTH].argmax())
+        while node:
+            way.append((self.nodes.item(node, UPPER), self.nodes.item(node, LOWER)))
+            node = self.nodes.item(node, LINK) >> PARENT
+        return way[::-1]
 
     def layers(self) -> dict[int, int]:
         counts = np.bincount(self.nodes[1 : self._count, DEPTH]).tolist()

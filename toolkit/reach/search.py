@@ -11,7 +11,7 @@ from toolkit.reach.exhaustive import Exhaustive
 from toolkit.reach.game import SIDE, Game, frame_index
 from toolkit.reach.invariants import last_spawns
 from toolkit.reach.kernels import CELL, LINK, LOWER, PARENT, RANK, SLIDE, UPPER
-from toolkit.reach.tables import Numbers, first_moves, tables, words
+from toolkit.reach.tables import Numbers, board_of, first_moves, tables, words
 
 # The exhaustive search starts again with the next of these capacities once the beam has stalled for long enough.
 CAPACITIES = (1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 23)
@@ -37,6 +37,11 @@ class Search:
         else:
             self._beam = self._beam or Beam(self._tables, self._roots, self.board.tile_sum)
             self._step_beam(self._beam)
+
+    def way_back(self) -> tuple[Board, ...]:
+        """Of a refutation."""
+        assert self._exhaustive
+        return tuple(board_of(after, self.game) for after in self._exhaustive.longest_way())
 
     def _step_exhaustive(self, search: Exhaustive) -> None:
         self.work += search.step()

@@ -9,7 +9,7 @@ from math import comb, prod
 from random import Random
 from typing import Any
 
-from toolkit._results import Result
+from toolkit._results import Result, facts
 from toolkit.games import Board, Rules, get_rules
 from toolkit.games.board import images, whole_number
 from toolkit.reach.game import SIDE, Game
@@ -48,9 +48,9 @@ class Superset(Result):
         for name, value in zip(self.__dataclass_fields__, values, strict=True):
             object.__setattr__(self, name, value)
 
-    def __contains__(self, board: Board) -> bool:
+    def __contains__(self, board: object) -> bool:
         game = self._game
-        if board.shape != game.shape or board.tiles != game.rules.tiles:
+        if not isinstance(board, Board) or board.shape != game.shape or board.tiles != game.rules.tiles:
             return False
         ranks = board.tile_ranks()
         return (
@@ -88,6 +88,9 @@ class Superset(Result):
 
     def __str__(self) -> str:
         return f"{self.title}: at most {self.boards:,} boards, in {self.classes:,} symmetry classes"
+
+    def _parts(self) -> list[object]:
+        return [f"A superset of the states of {self.title}", facts({"boards": self.boards, "classes": self.classes})]
 
     def to_json(self) -> dict[str, Any]:
         return {"boards": self.boards, "classes": self.classes}

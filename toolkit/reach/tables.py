@@ -61,6 +61,11 @@ def words(board: Board) -> Words:
     return whole & (2**64 - 1), whole >> 64
 
 
+def board_of(both: Words, game: Game) -> Board:
+    (rows, cols), cells = game.shape, (both[0] | both[1] << 64).to_bytes(SIDE**2, "little")
+    return Board(tuple(tuple(cells[SIDE * row : SIDE * row + cols]) for row in range(rows)), game.rules.tiles)
+
+
 @lru_cache(maxsize=32)
 def first_moves(game: Game) -> dict[Words, tuple[Board, str]]:
     """For each first afterstate, an opening and a slide that lead to it."""
