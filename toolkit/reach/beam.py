@@ -4,17 +4,17 @@ from random import Random
 
 import numpy as np
 
-from toolkit.reach.kernels.beam import OPENED, STARVED, Stint, advance
+from toolkit.reach.kernels.beam import OPENED, STARVED, TRIES, Stint, advance
 from toolkit.reach.kernels.step import workspace
 from toolkit.reach.tables import Numbers, Tables
 
 # By level: the width, and how many boards of a layer may share their large tiles.
-WIDTHS = np.array([(width := round(2.4 * 2**level), max(1, width // 180)) for level in range(15)], np.int64)
+WIDTHS = np.array([(3 << level, max(1, (3 << level) // 180)) for level in range(15)], np.int64)
 TOP_LEVEL = len(WIDTHS) - 1
-MOST_NODES, MOST_CANDIDATES = 1 << 24, 1 << 21  # 400 MB and 200 MB
+MOST_NODES, MOST_CANDIDATES = 1 << 24, 1 << 21  # 400 MB and 270 MB
 SHORT_STINT, LONG_STINT = 10_000, 1_000_000
 REWIND = 7  # layers, for each level
-HOLD = 3  # layers past a hard spot, before the beam narrows again
+HOLD = 6  # layers past a hard spot, before the beam narrows again
 WIDE = 256  # from this width on, every other attempt follows every predecessor
 
 
@@ -37,7 +37,7 @@ class Beam:
         width = int(WIDTHS[self._level, 0])
         self._make_room(width)
         size = min(MOST_CANDIDATES, 64 * width + 1024)
-        pools, heap, seen = (np.empty(shape, np.int64) for shape in ((3, size, 4), size, (8 * width + 8, 3)))
+        pools, heap, seen = (np.empty(shape, np.int64) for shape in ((4, size, 4), size, (6 * TRIES * width, 3)))
         thorough = 4 if width < WIDE else len(self._starts) if self._attempts % 2 else 60
         work = max(min(max(SHORT_STINT, self._work // 8), LONG_STINT), 1000 * width)
         stint = Stint(self._layer, self._level, self._stuck_at + HOLD, thorough, self._salt, work)

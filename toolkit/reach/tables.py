@@ -33,7 +33,8 @@ class Weights(NamedTuple):
     enclosed: float = 0.85  # and again if both of its lines are
     fading: float = 0.3  # the share of those two that counts for each later rank
     corner: float = 0.03  # for each step between a 256 and the best corner; other tiles count by their rank
-    reach: float = 3.5  # a rank is split only while the smaller tiles are worth at most this many spawns a rank
+    reach: float = 2.8  # a rank is split only while the smaller tiles are worth at most this many spawns a rank
+    further: float = 0.25  # and this many more for each doubling of the width
     margin: float = 0.35  # how much worse than the best so far a choice of splits may be
     noise: float = 0.09
 

@@ -12,9 +12,10 @@ from toolkit.states.kernels.words import signed
 STARVED, OPENED, PAUSED = range(3)
 RAGGED, ALONG, ACROSS, ONE_WALL = map(Weights._fields.index, ("ragged", "large_along", "large_across", "one_wall"))
 BLOCKED, ENCLOSED, FADING = map(Weights._fields.index, ("blocked", "enclosed", "fading"))
-REACH, MARGIN, NOISE = map(Weights._fields.index, ("reach", "margin", "noise"))
+REACH, FURTHER, MARGIN, NOISE = map(Weights._fields.index, ("reach", "further", "margin", "noise"))
 SMALL = 3  # the highest rank that is not part of a board's outline
 TALLY = 2
+TRIES = 8  # boards to expand for each place in a layer, at most
 INDEX = (1 << 24) - 1
 
 
@@ -69,6 +70,17 @@ def sift(heap: Numbers, place: int, size: int) -> None:
 
 
 @borrowing
+def cleared(seen: Numbers, entries: int) -> int:
+    """Empty a hash table with room for so many entries, and return its size."""
+    size = 8
+    while size <= entries + entries // 2:
+        size *= 2
+    for slot in range(size):
+        seen[slot, TALLY] = 0
+    return size
+
+
+@borrowing
 def slot_of(seen: Numbers, size: int, upper: int, lower: int) -> int:
     """Where a hash table keeps the TALLY of this pair of words."""
     slot = scrambled(upper, lower) & size - 1
@@ -83,42 +95,6 @@ def outline(word: int) -> int:
     return word & (word + (31 - SMALL) * BYTES >> 5 & BYTES) * 31
 
 
-@borrowing
-def select(
-    pool: Numbers, size: int, width: int, alike: int, game: Tables, heap: Numbers, seen: Numbers, nodes: Numbers,
-    count: int,
-) -> int:  # fmt: skip
-    """Add to `nodes` the cheapest `width` distinct boards of the pool, at most `alike` with one outline."""
-    slots, last = 8, count + width
-    while slots < 4 * min(size, width) + 4:
-        slots *= 2
-    for slot in range(slots):
-        seen[slot, TALLY] = 0
-    for index in range(size):
-        heap[index] = pool[index, COST] << 24 | index
-    for place in range(size // 2 - 1, -1, -1):
-        sift(heap, place, size)
-    crowded = size > width
-    while size and count < last:
-        index, size = heap[0] & INDEX, size - 1
-        heap[0] = heap[size]
-        sift(heap, signed(0), size)
-        upper, lower = pool[index, UPPER], pool[index, LOWER]
-        key_upper, key_lower = canonical(upper, lower, game.rows, game.cols)
-        if seen[slot_of(seen, slots, key_upper, key_lower), TALLY]:
-            continue
-        if crowded and outline(upper) | outline(lower):
-            large_upper, large_lower = canonical(outline(upper), outline(lower), game.rows, game.cols)
-            slot = slot_of(seen, slots, ~large_upper, large_lower)  # negative, so that it is no board's key
-            if seen[slot, TALLY] >= alike:
-                continue
-            seen[slot, TALLY] += 1
-        seen[slot_of(seen, slots, key_upper, key_lower), TALLY] = 1
-        nodes[count, UPPER], nodes[count, LOWER], nodes[count, LINK] = upper, lower, pool[index, LINK]
-        count += 1
-    return count
-
-
 class Stint(NamedTuple):
     """One call of `advance`. The width is that of `level`, which falls by one every few layers past `relax`."""
 
@@ -127,7 +103,34 @@ class Stint(NamedTuple):
     relax: int
     thorough: int  # layers before this one get every predecessor
     salt: int
-    work: int  # pause after about this many nodes and candidates
+    work: int  # pause after about this much
+
+
+@borrowing
+def offer(
+    earlier: Numbers, found: int, parent: int, layer: int, game: Tables, stint: Stint, pools: Numbers, sizes: Numbers
+) -> None:
+    """Put the predecessors of a node, with their costs, in the pools of the next two layers."""
+    for index in range(found):
+        upper, lower, link = earlier[index, UPPER], earlier[index, LOWER], earlier[index, LINK]
+        later = layer + (link >> RANK & 3)  # a 2 lies one layer back, and a 4 two
+        pool, size = later & 3, sizes[later & 3]
+        if later >= stint.layer and size < pools.shape[1]:
+            noise = scrambled(upper ^ stint.salt, lower) * game.weights[NOISE] >> 31
+            pools[pool, size, COST] = earlier[index, COST] + layout_cost(upper, lower, game) + noise
+            pools[pool, size, UPPER], pools[pool, size, LOWER] = upper, lower
+            pools[pool, size, LINK] = link | parent << PARENT
+            sizes[pool] += 1
+
+
+@borrowing
+def expand(upper: int, lower: int, thorough: bool, level: int, game: Tables, scratch: Numbers, out: Numbers) -> int:
+    """`predecessors`, with the fewer choices the narrower the beam is."""
+    highest, margin = RANKS, ANY_COST
+    if not thorough:
+        highest = highest_split(upper, lower, game.weights[REACH] + level * game.weights[FURTHER] << game.low_spawn)
+        margin = game.weights[MARGIN] * (1 + level)
+    return predecessors(upper, lower, highest, margin, game, scratch, out)
 
 
 @compiled
@@ -138,43 +141,58 @@ def advance(
     """Fill the layers from `stint.layer` on, overwriting any later ones. Layer t is `nodes[starts[t]:starts[t + 1]]`.
 
     Node 0 is the board in question, and `roots` are its predecessors. `widths` holds, by level, the width and how many
-    boards may share an outline. Returns a status, the next layer, its level and the work done. If OPENED, the last
-    node before that layer follows an opening.
+    boards may share an outline. A layer takes the cheapest distinct boards of its pool that have a predecessor.
+    Returns a status, the next layer, its level and the work done. If OPENED, the last node follows an opening.
     """
     level, work, sizes = stint.level, 0, scratch[POOL_SIZES]
-    sizes[0] = sizes[1] = sizes[2] = 0
-    layer = max(0, stint.layer - 2)  # the two layers before feed the first new one
-    while True:
-        if layer >= stint.layer:
-            pool, size, count = pools[layer % 3], sizes[layer % 3], starts[layer]
-            if not size and not sizes[(layer + 1) % 3]:
-                return STARVED, layer, level, work
-            if (layer > stint.layer and work > stint.work) or count + widths[level, 0] > len(nodes):
-                return PAUSED, layer, level, work
-            starts[layer + 1] = select(pool, size, widths[level, 0], widths[level, 1], game, heap, seen, nodes, count)
-            sizes[layer % 3] = 0
-            if level and layer > stint.relax and layer % 3 == 0:
-                level -= 1
-        for parent in range(starts[layer], starts[layer + 1]):
-            upper, lower, earlier, found = nodes[parent, UPPER], nodes[parent, LOWER], roots, len(roots)
-            if parent:
-                if is_first(upper, lower, game.first_afterstates):
-                    starts[layer + 1] = parent + 1
-                    return OPENED, layer + 1, level, work
-                highest, margin = RANKS, ANY_COST
-                if layer >= stint.thorough:
-                    highest = highest_split(upper, lower, game.weights[REACH] << game.low_spawn)
-                    margin = game.weights[MARGIN] * (1 + level)
-                earlier, found = out, predecessors(upper, lower, highest, margin, game, scratch, out)
+    sizes[0] = sizes[1] = sizes[2] = sizes[3] = 0
+    for layer in range(max(0, stint.layer - 2), stint.layer):  # the two layers before feed the first new one
+        for node in range(starts[layer], starts[layer + 1]):
+            earlier, found = roots, len(roots)
+            if node:
+                upper, lower = nodes[node, UPPER], nodes[node, LOWER]
+                earlier, found = out, expand(upper, lower, layer < stint.thorough, level, game, scratch, out)
+            offer(earlier, found, node, layer, game, stint, pools, sizes)
             work += NODE_WORK + found
-            for index in range(found):
-                upper, lower, link = earlier[index, UPPER], earlier[index, LOWER], earlier[index, LINK]
-                later = layer + (1 << (link >> RANK & 3) - 1)
-                into, size = later % 3, sizes[later % 3]
-                if later >= stint.layer and size < pools.shape[1]:
-                    noise = scrambled(upper ^ stint.salt, lower) * game.weights[NOISE] >> 31
-                    pools[into, size, COST] = earlier[index, COST] + layout_cost(upper, lower, game) + noise
-                    pools[into, size, UPPER], pools[into, size, LOWER] = upper, lower
-                    pools[into, size, LINK] = link | parent << PARENT
-                    sizes[into] += 1
+    layer = stint.layer
+    while True:
+        pool, size, count = layer & 3, sizes[layer & 3], starts[layer]
+        width, alike = widths[level, 0], widths[level, 1]
+        if not size and not sizes[layer + 1 & 3]:
+            return STARVED, layer, level, work
+        if (layer > stint.layer and work > stint.work) or count + width > len(nodes):
+            return PAUSED, layer, level, work
+        tries, crowded = min(size, TRIES * width), size > width
+        slots = cleared(seen, 2 * tries)
+        for index in range(size):
+            heap[index] = pools[pool, index, COST] << 24 | index
+        for place in range(size // 2 - 1, -1, -1):
+            sift(heap, place, size)
+        while size and tries and count < starts[layer] + width:
+            index, size = heap[0] & INDEX, size - 1
+            heap[0] = heap[size]
+            sift(heap, signed(0), size)
+            upper, lower = pools[pool, index, UPPER], pools[pool, index, LOWER]
+            large_upper, large_lower = canonical(outline(upper), outline(lower), game.rows, game.cols)
+            others = seen[slot_of(seen, slots, ~large_upper, large_lower), TALLY]  # negative, so no board's key
+            if crowded and large_upper | large_lower and others >= alike:
+                continue
+            key_upper, key_lower = canonical(upper, lower, game.rows, game.cols)
+            slot = slot_of(seen, slots, key_upper, key_lower)
+            if seen[slot, TALLY]:
+                continue
+            seen[slot, TALLY], tries = 1, tries - 1
+            nodes[count, UPPER], nodes[count, LOWER], nodes[count, LINK] = upper, lower, pools[pool, index, LINK]
+            if is_first(upper, lower, game.first_afterstates):
+                starts[layer + 1] = count + 1
+                return OPENED, layer + 1, level, work
+            found = expand(upper, lower, layer < stint.thorough, level, game, scratch, out)
+            work += NODE_WORK + found
+            if found:
+                offer(out, found, count, layer, game, stint, pools, sizes)
+                seen[slot_of(seen, slots, ~large_upper, large_lower), TALLY] += 1
+                count += 1
+        starts[layer + 1], sizes[pool] = count, 0
+        if level and layer > stint.relax and layer % 3 == 0:
+            level -= 1
         layer += 1

@@ -17,7 +17,8 @@ KEYS = 5**4
 NODE_WORK = 20  # expanding a board takes about as long as handling this many of its predecessors
 # Slides, times the ways to split four lines, times the places of the spawn, times the layouts with one key.
 MOST_PREDECESSORS = 4 * 4**4 * 16 * (2 + 2 * 24)
-# The rows of the scratch array: each line's options, the ranks that those split, and the current choice.
+# The rows of the scratch array: for each lane the lines that it can have been, the ranks that each of those splits,
+# their number, the index of the current choice and its line; then the tiles of each rank, and a row for the beam.
 OPTIONS, SPLITS, OPTION_COUNT, CHOICE, CHOSEN, COUNTS, POOL_SIZES = 0, 4, 8, 9, 10, 11, 12
 
 
