@@ -1,6 +1,7 @@
 """Exact confidence bounds: on one proportion, and on the product of two."""
 
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from math import isqrt, lgamma, log
 
@@ -13,6 +14,7 @@ _SPLITS = 48
 Trials = tuple[int, int]  # hits, and trials
 
 
+@lru_cache(maxsize=1 << 14)  # runs with many seeds meet the same counts again
 def lower_bound(hits: int, trials: int, risk: float) -> float:
     """Clopper and Pearson's: the proportion at which this many hits or more have the chance `risk`."""
     if not hits:
@@ -20,7 +22,7 @@ def lower_bound(hits: int, trials: int, risk: float) -> float:
     if hits == trials:
         return float(risk ** (1 / trials))
     low, high = 0.0, 1.0
-    # Sum the tail that leads away from the mean; its terms vanish within this many steps.
+    # Of the two tails at `hits`, sum the one that leads away from the mean: its terms vanish within this many steps.
     reach = 6 * isqrt(trials) + 40
     counts = np.arange(max(0, hits - reach), min(trials, hits + reach) + 1)
     steps = np.log((trials - counts[:-1]) / (counts[:-1] + 1))
