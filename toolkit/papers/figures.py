@@ -143,7 +143,7 @@ FIGURES: dict[str, Callable[[Lab], Sheet]] = {
     "2x2-state-graph": _state_graph,
     "3x3-states-by-sum": _states_by_sum,
     "2x2-decisions-16": partial(_decision_process, 16, (9.4, 6.4)),
-    "2x2-decisions-32": partial(_decision_process, 32, (15.9, 6.4)),
+    "2x2-decisions-32": partial(_decision_process, 32, (15.9, 6.6)),
     "4x3-layers": _layers_of_4x3,
     "guaranteed-tiles": _guaranteed_tiles,
     "bounds-by-size": _bounds,

@@ -106,13 +106,14 @@ class Gallery:
 
     def _hang(self, name: str, sheet: Sheet) -> Picture:
         width, height = sheet.size
-        caption = fill(sheet.extent, int(width * _LETTERS_PER_INCH))
-        figure = new_figure((width, height + 0.1 + 0.15 * len(caption.splitlines())))
-        sheet.draw(figure)
-        figure.supxlabel(caption, x=0.01, ha="left", size=8.5, color="#444444", parse_math=False)
+        sheet.draw(figure := new_figure(sheet.size))
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")  # settled, so that the caption can go just below all else
+        box, caption = figure.get_tightbbox(), fill(sheet.extent, int(width * _LETTERS_PER_INCH))
+        corner = box.x0 / width, (box.y0 - 0.1) / height
+        figure.text(*corner, caption, va="top", size=8.5, color="#444444", parse_math=False)
         for path in self._paths(name):
             save_figure(figure, path, dpi=self.dpi)
-            figure.set_layout_engine("none")  # once is enough
             if self.palette and path.suffix == ".png":
                 _reduce_colours(path)
         return Picture(name, tuple(map(str, self._paths(name))), sheet.extent)
