@@ -16,6 +16,8 @@ SHORT_STINT, LONG_STINT = 10_000, 1_000_000
 REWIND = 7  # layers, for each level
 HOLD = 6  # layers past a hard spot, before the beam narrows again
 WIDE = 256  # from this width on, every other attempt follows every predecessor
+# Large tiles can lock into place long before the beam starves of it. If this level fails, it escapes this many layers.
+TRAP_LEVEL, ESCAPE = 7, 500
 
 
 class Beam:
@@ -25,12 +27,12 @@ class Beam:
         self.nodes = np.empty((1 << 12, 3), np.int64)
         self.opened = 0  # the node that follows an opening, once there is one
         self.depth = 0  # the most that the tile sum has been lowered
-        self.stalled = 0  # the work since the beam was last at its narrowest
+        self.stalled = 0  # the work since the beam last got further at its narrowest
         self._tables, self._roots, self._rng = tables, roots, Random(0)
         self._starts = np.zeros(tile_sum // 2 + 4, np.int64)
         self._starts[1] = 1
-        self._layer, self._level, self._stuck_at, self._attempts, self._widest_attempts = 1, 0, 0, 0, 0
-        self._salt, self._work = 0, 0
+        self._layer, self._level, self._stuck_at, self._attempts = 1, 0, 0, 0
+        self._trapped_at, self._escapes, self._salt, self._work = 0, 0, 0, 0
 
     def step(self) -> int:
         """Returns the work done."""
@@ -46,8 +48,10 @@ class Beam:
         )
         self._work, self.stalled = self._work + work, self.stalled + work
         self.depth = max(self.depth, 2 * (self._layer - 1))
-        if self._layer > self._stuck_at + HOLD and not self._level:
-            self.stalled = self._widest_attempts = 0
+        if self._layer > max(self._stuck_at, self._trapped_at) + HOLD and not self._level:
+            self.stalled = 0
+        if self._layer > self._trapped_at + ESCAPE:
+            self._escapes = 0
         if status == OPENED:
             self.opened = int(self._starts[self._layer]) - 1
         elif status == STARVED:
@@ -64,10 +68,15 @@ class Beam:
             self.nodes = larger
 
     def _rewind(self) -> None:
-        self._stuck_at = max(self._stuck_at, self._layer)
+        self._stuck_at, self._salt = max(self._stuck_at, self._layer), self._rng.getrandbits(60)
         self._attempts += 1
-        self._widest_attempts += self._level == TOP_LEVEL
-        level = self._level = min(self._level + 1, TOP_LEVEL)
-        back = REWIND * level * (1 + level / 4) * (0.5 + self._rng.random()) * (1 + self._widest_attempts)
-        self._layer = max(1, min(self._layer - 2, self._stuck_at - int(back)))
-        self._salt = self._rng.getrandbits(60)
+        far = ESCAPE << min(self._escapes, 10)
+        # Near the board in question there is nowhere to escape to, and only more width can help.
+        if self._level >= (min(TRAP_LEVEL + self._escapes, TOP_LEVEL) if self._stuck_at > 2 * ESCAPE else TOP_LEVEL):
+            self._trapped_at, self._escapes = max(self._trapped_at, self._stuck_at), self._escapes + 1
+            self._layer = self._stuck_at = max(1, min(self._layer - 2, self._stuck_at - far))
+            self._level = 0
+        else:
+            level = self._level = self._level + 1
+            back = REWIND * level * (1 + level / 4) * (0.5 + self._rng.random())
+            self._layer = max(1, min(self._layer - 2, self._stuck_at - int(back)))

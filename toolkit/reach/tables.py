@@ -32,6 +32,7 @@ class Weights(NamedTuple):
     blocked: float = 0.28  # for each line that is full of large tiles, around one that is next to be split
     enclosed: float = 0.85  # and again if both of its lines are
     fading: float = 0.3  # the share of those two that counts for each later rank
+    pinned: float = 1.0  # for each rank of the least corner tile. While all corners are filled, none of them can move
     corner: float = 0.03  # for each step between a 256 and the best corner; other tiles count by their rank
     reach: float = 2.8  # a rank is split only while the smaller tiles are worth at most this many spawns a rank
     further: float = 0.25  # and this many more for each doubling of the width

@@ -11,7 +11,7 @@ from toolkit.states.kernels.words import signed
 
 STARVED, OPENED, PAUSED = range(3)
 RAGGED, ALONG, ACROSS, ONE_WALL = map(Weights._fields.index, ("ragged", "large_along", "large_across", "one_wall"))
-BLOCKED, ENCLOSED, FADING = map(Weights._fields.index, ("blocked", "enclosed", "fading"))
+BLOCKED, ENCLOSED, FADING, PINNED = map(Weights._fields.index, ("blocked", "enclosed", "fading", "pinned"))
 REACH, FURTHER, MARGIN, NOISE = map(Weights._fields.index, ("reach", "further", "margin", "noise"))
 SMALL = 3  # the highest rank that is not part of a board's outline
 TALLY = 2
@@ -38,6 +38,9 @@ def layout_cost(upper: int, lower: int, game: Tables) -> int:
             trouble = weights[BLOCKED] * (count_bits(in_row) + count_bits(in_column))
             trouble += weights[ENCLOSED] * count_bits(in_row & in_column)
             cost, share, large = cost + trouble * share // UNIT, share * weights[FADING] // UNIT, larger
+    top, bottom = upper, (lower if game.rows > 2 else upper) >> 32 * (game.rows - 1 & 1)
+    right = 8 * (game.cols - 1)
+    cost += weights[PINNED] * max(0, min(top & 255, top >> right & 255, bottom & 255, bottom >> right & 255) - SMALL)
     pulls = 0
     for cell in range(8):
         pulls += game.pull[cell, upper >> 8 * cell & 255] + game.pull[cell + 8, lower >> 8 * cell & 255]
