@@ -72,8 +72,8 @@ def conclusion(search: "Search", why_stopped: str) -> Decision:
     if search.layers:
         reason = (
             f"an exhaustive backward search finds {plural(sum(search.layers.values()), 'position')} that could have "
-            f"come before, and no opening leads to any of them. The search ends at depth {depth:,}: "
-            "no way back lowers the tile sum by more"
+            f"come before, and no opening leads to any of them. It ends at depth {depth:,}, "
+            "the most that it could take back of the tile sum"
         )
         return Decision(game.rules, board, "no", reason, depth=depth, layers=search.layers, way_back=search.way_back())
     reason = f"{why_stopped}, when the search had taken back {depth:,} of the tile sum {board.tile_sum:,}"

@@ -44,7 +44,7 @@ def layout_cost(upper: int, lower: int, game: Tables) -> int:
     pulls = 0
     for cell in range(8):
         pulls += game.pull[cell, upper >> 8 * cell & 255] + game.pull[cell + 8, lower >> 8 * cell & 255]
-    return cost + min(pulls & 0xFFFF, pulls >> 16 & 0xFFFF, pulls >> 32 & 0xFFFF, pulls >> 48)
+    return int(cost + min(pulls & 0xFFFF, pulls >> 16 & 0xFFFF, pulls >> 32 & 0xFFFF, pulls >> 48))
 
 
 @borrowing
