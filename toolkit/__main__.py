@@ -13,6 +13,8 @@ COMMANDS = {
     "states": ("ROWS COLS", "count every reachable state of a small game"),
     "solve": ("ROWS COLS", "optimal play on a small board: expected score, winning chances, guarantees"),
     "sat": ("BOARD", "can a tile, a pattern or game over be reached within K moves?"),
+    "reach": ("BOARD", "can this board occur in a game of 2048? Or estimate how many can"),
+    "papers": ("[--out DIR]", "recompute the published figures, and draw the pictures that readers know"),
     "replay": ("RECORD", "check a written game against the rules"),
     "play": ("ROWS COLS", "write a seeded random game"),
     "board": ("BOARD", "read a board in any common form; show its slides and the scores that it allows"),
@@ -21,6 +23,7 @@ REDUCTIONS = {
     "nphard": ("FORMULA.cnf", "a board on which a fixed tile can be made exactly if the formula is satisfiable"),
     "pspace": ("FORMULA.qdimacs", "a game with an oracle that can be won exactly if the QBF is true"),
     "pspace.membership": ("BOARD", "the other direction: reachability as a QBF"),
+    "figures": ("--out DIR", "draw and check the gadgets and boards of both reductions"),
 }
 _MODULES = {
     **{f"toolkit.{name}": about for name, about in COMMANDS.items()},

@@ -110,10 +110,16 @@ class Command(ArgumentParser):
         add("--deck", nargs="+", metavar="CARD", help="the cards still to come, a hinted one too; default: fresh")
         add("--next", nargs="+", metavar="TILE", help="the hinted card, or the values of a hinted bonus")
 
-    def add_machine(self) -> None:
+    def add_machine(self, store: str = "") -> None:
+        """`store` is the help for `--store`, if the command has one."""
         add = self.add_argument_group("resources").add_argument
         add("--threads", type=int, metavar="N", help="default: all cores")
         add("--memory", metavar="SIZE", help="such as 2G; default: half of what is free")
+        if store:
+            add("--store", metavar="DIR", help=store)
+            add(
+                "--cluster", metavar="local|ADDRESS", help="work on Dask: new local processes, or a scheduler's workers"
+            )
         add("--force", action="store_true", help="start even if the estimate passes the budget")
         add("--quiet", action="store_true", help="show no progress")
 

@@ -18,6 +18,7 @@ EXAMPLES = """
   python -m toolkit.solve 2 2 --exact --verify
   python -m toolkit.solve 3 3 --store tables
   python -m toolkit.solve 3 3 --store tables --board "2 4 ./16 8 2/64 . ."
+  python -m toolkit.solve 2 5 --objective score --store tables --memory 4G --cluster local
   python -m toolkit.solve 2 2 --game threes --board "3 1/6 ." --deck 1 2 2 3 --next 2
   python -m toolkit.solve 2 4 --objective max-score -o best.txt
 """
@@ -39,19 +40,19 @@ def _parser() -> Command:
     add("--board", metavar="BOARD", help="start here, and show each slide's value: a file, - or the board itself")
     command.add_notation()
     add("--exact", action="store_true", help="compute in fractions; for tiny games")
-    add("--store", metavar="DIR", help="keep the tables in this folder, or read them from it")
+    add("--repair", action="store_true", help="check a finished store whole, and compute its damaged files again")
     add("-o", "--output", metavar="RECORD", help="write an optimal game for the first objective")
     add("--seed", type=int, default=0, metavar="N", help="of that game, and of those of --verify")
     add("--verify", action="store_true", help="replay a game for each objective, and recompute the values along it")
     command.add_cards()
-    command.add_machine()
+    command.add_machine("keep the tables in this folder, resume them, or read them from it")
     return command
 
 
 def _answer(args: Namespace) -> Reply:
     check_not_empty(args)
     check_outputs({"the record": args.output}, {"the board": args.board})
-    if args.output and args.store and _real(args.store) == _real(args.output).parent:
+    if args.output and args.store and _real(args.store) in _real(args.output).parents:
         raise InputError(f"{args.output} lies in the store; write the record elsewhere")
     whole_number(args.seed, "the seed", 0)
     solution = solve(
@@ -65,6 +66,8 @@ def _answer(args: Namespace) -> Reply:
         notation=args.notation,
         exact=args.exact,
         store=args.store,
+        cluster=args.cluster,
+        repair=args.repair,
         keep=args.verify or args.output is not None,
         threads=args.threads,
         memory=args.memory,

@@ -2,19 +2,22 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from toolkit.solve.engine import Engine
 from toolkit.solve.lookahead import Lookahead, Row, Values
 from toolkit.solve.objectives import Objective
 from toolkit.solve.start import Given
 from toolkit.states.openings import opening_classes
-from toolkit.states.store import Store
+
+if TYPE_CHECKING:
+    from toolkit.states.store import Store
 
 MAX_EXTRA_TABLES = 3
 
 
 class Book:
-    def __init__(self, engine: Engine, values: Values, store: Store | None = None) -> None:
+    def __init__(self, engine: Engine, values: Values, store: "Store | None" = None) -> None:
         self.engine, self.store, self.nodes = engine, store, values.nodes
         self._first, self._extra = [values], list[Values]()
 

@@ -8,24 +8,24 @@ from itertools import islice
 import numpy as np
 
 from toolkit._progress import is_watched, load_tqdm
-from toolkit.errors import InputError, OutOfBudget, TooLarge
+from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.games import Rules
 from toolkit.games.rules import Position
 from toolkit.solve import limits
+from toolkit.solve.backward import Backward
 from toolkit.solve.lookahead import Values, nodes_after
 from toolkit.solve.objectives import Objective, has_made, settling_rank
 from toolkit.solve.rational import RationalValues, reachable_nodes, solve_rationally
 from toolkit.solve.start import Given, first_states
-from toolkit.solve.tables import Tables
+from toolkit.solve.tables import Layer, Tables
 from toolkit.states.enumeration import swept_layers
 from toolkit.states.estimate import Estimate
 from toolkit.states.job import Job, has_cards, plain_spawns
-from toolkit.states.limits import BASE_MEMORY, BUFFER_SLACK
-from toolkit.states.machine import size_text
+from toolkit.states.limits import BUFFER_SLACK
+from toolkit.states.machine import BASE_MEMORY, size_text
 from toolkit.states.openings import opening_classes
 from toolkit.states.packing import Words
 from toolkit.states.progress import progress_bar
-from toolkit.states.store import Layer, Store
 
 
 @dataclass(frozen=True)
@@ -66,25 +66,15 @@ class Engine:
         job = self.job(start)
         if self.exact or not limits.is_packable(job):
             return self._rationally(job, start)
-        self.check_fits(job, keep)
+        # A given board may reach far fewer boards than the estimate says, so its sweep gets a try.
+        if start is None and not self._may_start(job, keep):
+            raise limits.too_large(job, self.objectives, self.memory, keep)
         if not (first := self.first_nodes(start)):
             return RationalValues(self.objectives)
         layers: dict[int, Layer] = {}
         last_kept = job.last_sum if keep else max(node.board.tile_sum for node in first)
         nodes = self._both_passes(job, keep, lambda tile_sum: tile_sum <= last_kept, layers.__setitem__)
         return Tables(job.packing, layers.get, nodes)
-
-    def solved_into(self, store: Store, job: Job) -> Tables:
-        nodes = self._both_passes(job, False, lambda tile_sum: True, store.add)
-        store.flush()
-        return Tables(job.packing, store.layer, nodes)
-
-    def check_fits(self, job: Job, keep: bool) -> None:
-        """A given board may reach far fewer boards than the estimate says, so its sweep gets a try."""
-        if not limits.is_packable(job) and job.starts is not None:
-            raise InputError("a store holds packed boards, and those that can follow this one are too large to pack")
-        if not limits.is_packable(job) or (job.starts is None and not self._may_start(job, keep)):
-            raise limits.too_large(job, self.objectives, self.memory, keep)
 
     def _may_start(self, job: Job, keep: bool) -> bool:
         nodes = limits.estimated_nodes(job)
@@ -98,7 +88,7 @@ class Engine:
             nodes = list(self._counted(islice(found, most + 1), f"{job}, forward"))
             nodes = nodes if len(nodes) <= most else None
         if nodes is None and self.exact:
-            raise TooLarge(f"{job} has more than {most:,} {_node_name(job)}, the limit for --exact")
+            raise TooLarge(f"{job} has more than {most:,} {node_name(job)}, the limit for --exact")
         if nodes is None:
             raise limits.too_large(job, self.objectives, self.memory, False)
         nodes.sort(key=lambda node: -node.board.tile_sum)
@@ -113,12 +103,10 @@ class Engine:
     ) -> int:
         try:
             nodes = self._forward(job, keep)
-            size = _sizes(nodes)
+            size = sizes({tile_sum: sum(map(len, pieces)) for tile_sum, pieces in nodes.items()})
             if (needed := limits.backward_memory(job, self.objectives, size, keep)) > self.memory:
                 raise self._over_budget(job, f"its values need about {size_text(needed)}")
-            with progress_bar(f"{job}, backward", size, self.progress, _node_name(job), backward=True) as advance:
-                from toolkit.solve.backward import Backward
-
+            with progress_bar(f"{job}, backward", size, self.progress, node_name(job), backward=True) as advance:
                 for tile_sum, count, layer in Backward(job, self.objectives, nodes, self.threads).layers(kept):
                     advance(tile_sum, count)
                     if layer:
@@ -131,7 +119,7 @@ class Engine:
         nodes: dict[int, list[Words]] = {}
         count, on_trial = 0, not self._may_start(job, keep)
         with (
-            progress_bar(f"{job}, forward", limits.estimated_nodes(job), self.progress, _node_name(job)) as advance,
+            progress_bar(f"{job}, forward", limits.estimated_nodes(job), self.progress, node_name(job)) as advance,
             closing(swept_layers(job, self.threads, counting=False)) as layers,
         ):
             for layer in layers:
@@ -147,16 +135,19 @@ class Engine:
         return nodes
 
     def _over_budget(self, job: Job, need: str) -> OutOfBudget:
-        return OutOfBudget(f"{job} stopped: the budget is {size_text(self.memory)}, and {need}. --memory SIZE sets it")
+        return OutOfBudget(
+            f"{job} stopped: the budget is {size_text(self.memory)}, and {need}. "
+            "--memory SIZE sets it, and --store DIR needs far less"
+        )
 
 
-def _node_name(job: Job) -> str:
+def node_name(job: Job) -> str:
     return "positions" if job.cards else "afterstates"
 
 
-def _sizes(nodes: dict[int, list[Words]]) -> Estimate:
+def sizes(nodes: dict[int, int]) -> Estimate:
+    """From the number of nodes by tile sum."""
     step = int(np.gcd.reduce(list(nodes)))
     layers = np.zeros(max(nodes) // step + 1)
-    for tile_sum, pieces in nodes.items():
-        layers[tile_sum // step] = sum(map(len, pieces))
+    layers[np.array(list(nodes)) // step] = list(nodes.values())
     return Estimate(step, layers, True)

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from toolkit.errors import TooLarge
 from toolkit.solve.objectives import Objective, win
+from toolkit.states.cost import FLOAT_BYTES, INTEGER_BYTES, NODES_PER_STATE, Cost
 from toolkit.states.estimate import Estimate, estimate
 from toolkit.states.job import Job, plain_spawns
-from toolkit.states.limits import BASE_MEMORY, BYTES_PER_STATE, POSITIONS_PER_STATE
-from toolkit.states.machine import size_text
+from toolkit.states.limits import BYTES_PER_STATE
+from toolkit.states.machine import BASE_MEMORY, size_text
 
 MAX_RANK = 200  # of a tile on a given board, or to be won
 MAX_PACKED_TILE = 2**20  # beside larger tiles, floats would lose the small scores
@@ -16,7 +17,6 @@ MAX_EXACT_NODES = 200_000
 MAX_UNPACKED_NODES = 10_000  # from a board that no word holds
 # From a given board, an estimate that says no is believed only once the sweep has found so many nodes.
 PROBED_NODES, PROBED_LAYER = 20_000_000, 300_000
-NODES_PER_STATE = {False: 0.65, True: POSITIONS_PER_STATE}  # by whether the game has cards
 KEY_BYTES, SLOT_BYTES = 8, 16
 
 
@@ -52,14 +52,34 @@ def is_packable(job: Job) -> bool:
     return job.rules.tiles.value(job.made_rank) <= MAX_PACKED_TILE and job.packing.fits
 
 
-def too_large(job: Job, objectives: Sequence[Objective], memory: int, keep: bool) -> TooLarge:
+def stored_cost(job: Job, objectives: Sequence[Objective]) -> Cost:
     nodes = estimated_nodes(job)
+    values = [
+        (FLOAT_BYTES if aim.spawns == "random" else INTEGER_BYTES)
+        * nodes.layers[: open_until(job, aim) // nodes.step + 1].sum()
+        / (nodes.states or 1)
+        for aim in objectives
+    ]
+    return Cost.estimated(job, nodes._replace(layers=nodes.layers / NODES_PER_STATE[job.cards]), values)
+
+
+def _headline(job: Job) -> str:
+    if job.starts is not None:
+        return f"{job} is too large to solve: play from there reaches too many boards."
+    nodes = estimated_nodes(job)
+    about, states = "about" if nodes.complete else "more than", nodes.states / NODES_PER_STATE[job.cards]
+    return f"{job} is too large to solve: it has {about} {states:.1e} states, by a rough estimate."
+
+
+def too_large_to_store(job: Job, cost: Cost, shortage: str) -> TooLarge:
+    return TooLarge(
+        f"{_headline(job)}\nIt would take {cost}, and {shortage}.\n--force starts in spite of the estimate."
+    )
+
+
+def too_large(job: Job, objectives: Sequence[Objective], memory: int, keep: bool) -> TooLarge:
+    nodes, lines = estimated_nodes(job), [_headline(job)]
     about = "about" if nodes.complete else "more than"
-    states = nodes.states / NODES_PER_STATE[job.cards]
-    if job.starts is None:
-        lines = [f"{job} is too large to solve: it has {about} {states:.1e} states, by a rough estimate."]
-    else:
-        lines = [f"{job} is too large to solve: play from there reaches too many boards."]
     if not is_packable(job):
         top = "any size" if job.endless else job.rules.tiles.label(job.made_rank)
         lines.append(f"Its tiles may reach {top}, too large to be packed.")
@@ -68,6 +88,7 @@ def too_large(job: Job, objectives: Sequence[Objective], memory: int, keep: bool
     if target := _largest_target(job, memory, keep):
         lines.append(f"--objective win:{target} would fit.")
     if is_packable(job):
+        lines.append(f"With --store DIR it would take {stored_cost(job, objectives)}.")
         lines.append("--memory SIZE sets the budget, and --force starts in spite of the estimate.")
     return TooLarge("\n".join(lines))
 

@@ -1,10 +1,10 @@
 """The public entry: check what is asked, find or compute the tables, and read the answer from them."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from toolkit._progress import brief_interrupt
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source
 from toolkit.games import Rules
@@ -13,17 +13,15 @@ from toolkit.replay.given import opening_shape
 from toolkit.solve.book import Book
 from toolkit.solve.engine import Engine
 from toolkit.solve.limits import MAX_RANK
-from toolkit.solve.lookahead import Row
 from toolkit.solve.objectives import WINS, WINS_BELOW_A_BOARD, Objective, objective_names, objectives_named
 from toolkit.solve.solution import Solution
 from toolkit.solve.start import Given, given
-from toolkit.solve.stored import check_game, described, stored_tables
 from toolkit.states.job import Job, checked_game
 from toolkit.states.machine import memory_budget, thread_count
 from toolkit.states.openings import check_openings
-from toolkit.states.store import Store
 
 
+@brief_interrupt("solve")
 def solve(
     rows: int,
     cols: int,
@@ -41,14 +39,17 @@ def solve(
     memory: int | str | None = None,
     force: bool = False,
     progress: bool = True,
+    cluster: Any = None,
+    repair: bool = False,
 ) -> Solution:
     """Solve a game of up to 16 cells, from its real openings or from `board`.
 
     `objective` is `score`, `win:TILE`, `guarantee`, `extremes` or `all`, or several of them. The default is `all`,
     or what `store` holds. `board` is a `Board`, its rows, its text or its file, with `read_board`'s `notation`.
     In Threes!, `deck` lists the cards still to come and `next` is the hint. `exact` computes in fractions.
-    `store` is a folder that keeps the tables for later calls. `keep=False` saves the memory of the values, if only
-    the figures are wanted. The other arguments are those of `count_states`.
+    `store` is a folder that keeps the tables for later calls, and `repair` computes its damaged files again.
+    `keep=False` saves the memory of the values, if only the figures are wanted.
+    The other arguments are those of `count_states`.
 
     >>> solution = solve(2, 2)
     >>> round(solution.expected_score, 6), solution.guaranteed_tile, solution.max_score
@@ -62,19 +63,29 @@ def solve(
     if board is None:
         check_openings(rules, shape)
     start = None if board is None else given(rules, shape, board, deck, next, notation)
-    if exact and store is not None:
-        raise InputError("a store holds floats, so --exact does not go with --store")
-    folder = None if store is None else Store(store)
-    if folder:
-        check_game(folder, rules, shape)
-    held = folder.job["objectives"] if folder and folder.job and folder.summary else "all"
+    if exact and (store is not None or cluster is not None):
+        raise InputError("a store holds floats, so --exact does not go with --store or --cluster")
+    if repair and store is None:
+        raise InputError("--repair needs --store")
+    setting, held = None, "all"
+    if store is not None or cluster is not None:
+        from toolkit.solve.stored import KIND
+        from toolkit.states.partitioned.setting import Setting
+        from toolkit.states.store.jobs import check_job, described_game
+
+        setting = Setting.checked(store, cluster, threads, memory)
+        check_job(setting.store, described_game(KIND, rules, shape))
+        held = (setting.store.job or {}).get("objectives", held)
     names = objective_names(held if objective is None else objective, rules)
     objectives = _objectives(names, rules, shape, start)
     engine = Engine(
         rules, shape, objectives, bool(exact), thread_count(threads), memory_budget(memory), force, progress
     )
-    if folder:
-        return _with_store(replace(engine, whole=WINS in names), folder, names, start)
+    if setting:
+        from toolkit.solve.storing import with_store
+
+        book, openings = with_store(replace(engine, whole=WINS in names), setting, names, start, repair)
+        return Solution._of(book, start, openings)
     book = Book(engine, engine.solved(start, keep))
     solution = Solution._of(book, start)
     if not keep:
@@ -93,30 +104,3 @@ def _objectives(
     if max(objective.wins_at for objective in objectives) > max(MAX_RANK, highest):
         raise TooLarge(f"the tile to be won may be at most {rules.tiles.label(MAX_RANK)}")
     return objectives
-
-
-def _with_store(engine: Engine, store: Store, names: tuple[str, ...], start: Given | None) -> Solution:
-    if store.summary is not None:
-        book = Book(engine, stored_tables(store, names, start), store)
-        openings = store.summary["openings"]
-        return Solution._of(book, start, None if start else _row(engine.objectives, openings))
-    job = engine.job(start)
-    engine.check_fits(job, keep=False)
-    if not engine.first_nodes(start):
-        warnings.warn(f"this needs no tables, so {store.name} was not written", stacklevel=3)
-        return Solution._of(Book(engine, engine.solved(start)), start)
-    unfinished = store.job is not None
-    with store.writing(described(job, names, start)):
-        if unfinished:
-            warnings.warn(f"the store {store.name} was left unfinished, so it is computed again", stacklevel=3)
-        tables = engine.solved_into(store, job)
-        book = Book(engine, tables, store)
-        row = None if start else book.opening_values()
-        openings = row and {aim.name: float(value) for aim, value in zip(engine.objectives, row, strict=True)}
-        store.finish({"nodes": tables.nodes, "openings": openings})
-    return Solution._of(book, start, row)
-
-
-def _row(objectives: tuple[Objective, ...], by_name: dict[str, float]) -> Row:
-    """Tables for every tile leave out the smallest, which every board has passed, and those that no game makes."""
-    return tuple(by_name.get(aim.name, aim.wins_at == 1) for aim in objectives)

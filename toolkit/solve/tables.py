@@ -1,7 +1,7 @@
 """Values by packed node, in memory or in a store. Reading them needs no compiled code."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -12,7 +12,9 @@ from toolkit.games.rules import Position
 from toolkit.solve.lookahead import Row
 from toolkit.solve.objectives import Objective
 from toolkit.states.packing import Packing, Words
-from toolkit.states.store import Column, Layer
+
+Column = NDArray[Any] | float  # one number stands for a column that holds nothing else
+Layer = Mapping[str, Column]  # by name; "word" holds the packed boards, rising
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,13 @@ class Tables:
     packing: Packing
     layer: Callable[[int], Layer | None]  # by tile sum
     nodes: int
+    block: Callable[[Position, int], Layer | None] | None = None  # the piece of a layer that would hold a node's word
 
     def get(self, node: Position, objectives: Sequence[Objective]) -> Row | None:
         word = self.packing.word(node)
-        if word is None or (layer := self.layer(node.board.tile_sum)) is None:
+        if word is None:
+            return None
+        if (layer := self.block(node, word) if self.block else self.layer(node.board.tile_sum)) is None:
             return None
         words = cast(Words, layer["word"])
         row = bisect_left(words, np.uint64(word))  # numpy's own search would first copy a store's column

@@ -11,14 +11,44 @@ from toolkit.states.exchange import Exchange, partitions_for
 from toolkit.states.job import Job
 from toolkit.states.native import Fixed
 from toolkit.states.openings import opening_classes
-from toolkit.states.packing import Words
+from toolkit.states.packing import Geometry, Words
 from toolkit.states.stepper import NOTHING, Stepper
-from toolkit.states.stocks import deals
+from toolkit.states.stocks import Deals, deals
 from toolkit.states.sweep import SweptLayer, Tally
 
 Waiting = dict[int, list[tuple[Words, int]]]  # by the sum that they lead to: positions, and the rank to deal
 WORDS_PER_WORKER = 25_000  # less work than this does not pay for waking a thread
 MOVES_PER_POSITION = 3  # roughly, for one rank
+
+
+def card_starts(job: Job) -> Waiting:
+    """The first positions, with the rank 0 for no move."""
+    by_sum = defaultdict(list)
+    for start in opening_classes(job.rules, job.shape) if job.starts is None else job.starts:
+        if start.board.tile_sum <= job.last_sum:
+            by_sum[start.board.tile_sum].append(job.packing.word(start))
+    return defaultdict(list, {tile_sum: [(np.array(words, np.uint64), 0)] for tile_sum, words in by_sum.items()})
+
+
+def post_following(
+    exchange: Exchange, worker: int, positions: Words, rank: int, geometry: Fixed[Geometry], dealing: Fixed[Deals]
+) -> None:
+    if rank:
+        exchange.post(worker, kernels.post_moves, positions, geometry, dealing, rank)
+    else:
+        exchange.post(worker, kernels.post_words, positions, geometry)
+
+
+def post_hinted_slides(
+    exchange: Exchange, worker: int, positions: Words, job: Job, geometry: Fixed[Geometry], dealing: Fixed[Deals]
+) -> Words:
+    """Post the afterstates of the positions' boards. Returns the tally of their states, one for each hint."""
+    kernels.count_hints(positions, geometry, dealing, hints := np.empty_like(positions))
+    boards, total = positions & np.uint64((1 << job.packing.board_bits) - 1), np.zeros(2 * job.top_rank + 3, np.uint64)
+    for count in range(1, int(hints.max(initial=0)) + 1):
+        exchange.post(worker, kernels.post_slides, boards[hints == count], geometry, tally := np.zeros_like(total))
+        total += count * tally
+    return total
 
 
 class CardSweep:
@@ -33,7 +63,7 @@ class CardSweep:
 
     def layers(self) -> Generator[SweptLayer, None, None]:
         with self._crew, self._stepper:
-            waiting, held = self._starts(), dict[int, int]()
+            waiting, held = card_starts(self._job), dict[int, int]()
             while waiting:
                 tile_sum = min(waiting)
                 positions = self._positions(waiting.pop(tile_sum))
@@ -48,38 +78,20 @@ class CardSweep:
                 posted = self._moved.posted + self._boards.posted + self._slid.posted
                 yield SweptLayer(tally, [positions], [positions], 8 * (posted + len(positions) + sum(held.values())))
 
-    def _starts(self) -> Waiting:
-        """The first positions, with the rank 0 for no move."""
-        job, by_sum = self._job, defaultdict(list)
-        for start in opening_classes(job.rules, job.shape) if job.starts is None else job.starts:
-            if start.board.tile_sum <= job.last_sum:
-                by_sum[start.board.tile_sum].append(job.packing.word(start))
-        return defaultdict(list, {tile_sum: [(np.array(words, np.uint64), 0)] for tile_sum, words in by_sum.items()})
-
     def _positions(self, pieces: list[tuple[Words, int]]) -> Words:
         def post(worker: int, workers: int) -> None:
             for words, rank in pieces:
-                mine = share(words, worker, workers)
-                if rank:
-                    self._moved.post(worker, kernels.post_moves, mine, self._geometry, self._deals, rank)
-                else:
-                    self._moved.post(worker, kernels.post_words, mine, self._geometry)
+                post_following(self._moved, worker, share(words, worker, workers), rank, self._geometry, self._deals)
 
         expected = MOVES_PER_POSITION * sum(len(words) for words, _ in pieces)
         return np.concatenate([NOTHING, *self._round(self._moved, post, expected)])
 
     def _tally(self, tile_sum: int, positions: Words) -> Tally:
-        hints = np.empty_like(positions)
-        kernels.count_hints(positions, self._geometry, self._deals, hints)
-        boards = positions & np.uint64((1 << self._job.packing.board_bits) - 1)
-        by_hints = {count: boards[hints == count] for count in range(1, int(hints.max()) + 1)}
-        tallies = []
+        boards, tallies = positions & np.uint64((1 << self._job.packing.board_bits) - 1), []
 
         def slide(worker: int, workers: int) -> None:
-            for count, words in by_hints.items():
-                tally = np.zeros(2 * self._job.top_rank + 3, np.uint64)
-                self._slid.post(worker, kernels.post_slides, share(words, worker, workers), self._geometry, tally)
-                tallies.append(count * tally)
+            mine = share(positions, worker, workers)
+            tallies.append(post_hinted_slides(self._slid, worker, mine, self._job, self._geometry, self._deals))
 
         def repost(worker: int, workers: int) -> None:
             self._boards.post(worker, kernels.post_words, share(boards, worker, workers), self._geometry)

@@ -5,11 +5,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from toolkit.errors import OutOfBudget
+from toolkit.formats.text import Source
 from toolkit.games import Board, Rules, State
 from toolkit.games.dealers import Hint, Stock
 from toolkit.games.tiles import Tiles
@@ -57,20 +59,30 @@ def count_states(
     memory: int | str | None = None,
     force: bool = False,
     progress: bool = True,
+    store: Source | None = None,
+    cluster: Any = None,
 ) -> StateCounts:
     """Count every state that play can reach, on up to 16 cells. A state of Threes! is a board, a deck and a hint.
 
     Boards that hold `target`, or whose tiles add up to more than `max_sum`, are neither counted nor expanded.
     `threads` defaults to all cores, and `memory` to half of what is free. A job whose estimate passes the
     budget raises `TooLarge`, unless `force` is set; one that outgrows it on the way raises `OutOfBudget`.
+    With the folder `store`, the layers go to disk, and the same call resumes. `cluster` does that work on Dask:
+    it is `"local"`, a scheduler's address, or a client.
 
     >>> counts = count_states(2, 2, progress=False)
     >>> counts.states, counts.dead, counts.afterstates, counts.raw_states
     (110, 36, 67, 662)
     """
     job = Job.checked(rows, cols, game, target, max_sum)
-    # All else waits until the sweep is done, because the other cores idle between its layers.
-    tallies = [layer.tally for layer in _start(job, threads, memory, force, progress, listing=False)]
+    if store is None and cluster is None:
+        # All else waits until the sweep is done, because the other cores idle between its layers.
+        tallies = [layer.tally for layer in _start(job, threads, memory, force, progress, listing=False)]
+    else:
+        from toolkit.states.partitioned.counting import stored_tallies
+        from toolkit.states.partitioned.setting import Setting
+
+        tallies = stored_tallies(job, Setting.checked(store, cluster, threads, memory), force, progress)
     return StateCounts(job.rules, job.shape, job.target, job.max_sum, tuple(_counts(tally, job) for tally in tallies))
 
 

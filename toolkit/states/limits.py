@@ -6,19 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit.errors import OutOfBudget, TooLarge
+from toolkit.states.cost import NODES_PER_STATE, Cost
 from toolkit.states.estimate import Estimate, estimate
 from toolkit.states.job import Job, plain_spawns
-from toolkit.states.machine import size_text
+from toolkit.states.machine import BASE_MEMORY, size_text
 from toolkit.states.packing import WORD_BITS
 
-BASE_MEMORY = 170 * 2**20  # Python, numpy and numba
 BYTES_PER_STATE = 80  # of the largest layer
-POSITIONS_PER_STATE = 0.33  # with cards. A layer of them is held until its largest bonus has been dealt
 BUFFER_SLACK = 1.3  # a buffer is copied when it grows
 
 
 def _memory_by_layer(job: Job, size: Estimate) -> NDArray[np.float64]:
-    waiting = 8 * POSITIONS_PER_STATE * size.within(max(job.spawns.values())) if job.cards else 0
+    # With cards, a layer is held until its largest bonus has been dealt.
+    waiting = 8 * NODES_PER_STATE[True] * size.within(max(job.spawns.values())) if job.cards else 0
     return BASE_MEMORY + BYTES_PER_STATE * size.layers + waiting
 
 
@@ -26,8 +26,7 @@ def check_fits(job: Job, size: Estimate, memory: int, force: bool) -> None:
     packing, needed = job.packing, _memory_by_layer(job, size).max()
     if packing.fits and (force or needed <= memory):
         return
-    about = "about" if size.complete else "more than"
-    lines = [f"{job} does not fit: it has {about} {size.states:.1e} states, by a rough estimate."]
+    about, lines = "about" if size.complete else "more than", []
     if needed > memory:
         lines.append(f"It would need {about} {size_text(needed)} of memory, and the budget is {size_text(memory)}.")
     if not packing.fits:
@@ -38,8 +37,16 @@ def check_fits(job: Job, size: Estimate, memory: int, force: bool) -> None:
     if options := _options_that_fit(job, size, memory):
         lines.append(f"These would fit: {' or '.join(options)}.")
     if packing.fits:
+        lines.append(f"With --store DIR it would take {Cost.estimated(job, size)}.")
         lines.append("--memory SIZE sets the budget, and --force starts in spite of the estimate.")
-    raise TooLarge("\n".join(lines))
+    raise too_large(job, size, *lines)
+
+
+def too_large(job: Job, size: Estimate, *lines: str) -> TooLarge:
+    about = "about" if size.complete else "more than"
+    return TooLarge(
+        "\n".join([f"{job} does not fit: it has {about} {size.states:.1e} states, by a rough estimate.", *lines])
+    )
 
 
 def _options_that_fit(job: Job, size: Estimate, memory: int) -> list[str]:
@@ -65,5 +72,6 @@ def check_next_layer(job: Job, tile_sum: int, held: int, held_before: int, memor
     if tile_sum < job.last_sum and BASE_MEMORY + BUFFER_SLACK * growth * held > memory:
         raise OutOfBudget(
             f"{job} stopped after the tile sum {tile_sum:,}: the next layer may pass the budget of "
-            f"{size_text(memory)}. --max-sum {tile_sum} fits, and --memory SIZE sets the budget."
+            f"{size_text(memory)}. --max-sum {tile_sum} fits, --memory SIZE sets the budget, "
+            "and --store DIR needs far less."
         )

@@ -11,6 +11,7 @@ from toolkit.errors import InputError, TooLarge
 from toolkit.games.board import whole_number
 
 MAX_THREADS = 1024
+BASE_MEMORY = 170 * 2**20  # of a process with its libraries
 _UNITS = "KMGTPE"
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 

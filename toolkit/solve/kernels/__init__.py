@@ -25,6 +25,7 @@ class Columns(NamedTuple):
 afterstate_values = Kernel(f"{__name__}.values", "afterstate_values")
 position_values = Kernel(f"{__name__}.values", "position_values")
 fill_index = Kernel(f"{__name__}.lookup", "fill_index")
+find = Kernel(f"{__name__}.lookup", "find")
 slide_all_ways = Kernel(f"{__name__}.flow", "slide_all_ways")
 reduce = Kernel(f"{__name__}.flow", "reduce")
 pour = Kernel(f"{__name__}.flow", "pour")

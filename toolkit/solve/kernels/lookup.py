@@ -73,3 +73,13 @@ def look_up(words: Words, index: Words, places: Words, tries: Words) -> bool:
             return False
         count = left
     return True
+
+
+@borrowing
+def find(scratch: Scratch, words: Words, index: Words, places: Words) -> int:
+    """`look_up` for any number of words."""
+    tries = block(scratch, 5)
+    for first in range(0, len(words), 4 * BLOCK):
+        if not look_up(words[first : first + 4 * BLOCK], index, places[first:], tries):
+            return 0
+    return 1

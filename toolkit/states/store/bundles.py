@@ -1,0 +1,105 @@
+"""The files of a store: sections of bytes, then a table of their ends and checksums."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
+
+from toolkit.errors import InputError
+
+SPILL = ".spill"  # the folder for files that are not whole yet, or that only the current layer needs
+ROW_BYTES = 16
+
+
+class Damaged(InputError):
+    """A file of a store is not as it was written."""
+
+
+class Seal(NamedTuple):
+    """What tells that a file is whole. The digest is that of its table."""
+
+    bytes: int
+    sections: int
+    digest: str
+
+
+class Place(NamedTuple):
+    """Where a store is. This is all that a task needs to read and write its files."""
+
+    folder: Path
+    name: str  # as the user gave it
+    remedy: str = "The same command computes it again"
+
+    def damaged(self, fault: str) -> Damaged:
+        return Damaged(f"the store {self.name} is damaged: {fault}. {self.remedy}")
+
+    @contextmanager
+    def naming_failures(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            resumes = ". What is done is kept, and the same command resumes" if verb == "write" else ""
+            raise InputError(f"cannot {verb} the store {self.name}: {error.strerror}{resumes}") from None
+
+    def write(self, name: str | None, sections: Iterable[Any]) -> Seal:
+        """A file gets its name only once it is whole. Without one it is a spill, named after its digest."""
+        partial, rows, end = self.folder / SPILL / os.urandom(12).hex(), [], 0
+        with self.naming_failures("write"):
+            try:
+                with open(partial, "wb") as file:
+                    for section in sections:
+                        end += file.write(section)
+                        rows.append((end, xxh3_64_intdigest(section)))
+                    table = np.array(rows, "<u8").tobytes()
+                    file.write(table)
+                seal = Seal(end + len(table), len(rows), xxh3_128_hexdigest(table))
+                final = self.folder / (name or spill_name(seal))
+                final.parent.mkdir(exist_ok=True, parents=True)
+                partial.replace(final)
+            except BaseException:
+                with suppress(OSError):
+                    partial.unlink()
+                raise
+        return seal
+
+    def check_size(self, name: str, size: int) -> None:
+        path = self.folder / name
+        with self.naming_failures("read"):
+            if not path.is_file():
+                raise self.damaged(f"{name} is missing")
+            if (found := path.stat().st_size) != size:
+                raise self.damaged(f"{name} has {found:,} bytes, not {size:,}")
+
+    def read(self, name: str, seal: Seal, sections: Iterable[int]) -> Iterator[bytes]:
+        """Each section is checked against the table, and the table against the seal."""
+        self.check_size(name, seal.bytes)
+        with self.naming_failures("read"), open(self.folder / name, "rb") as file:
+            file.seek(seal.bytes - ROW_BYTES * seal.sections)
+            table = file.read()
+            if xxh3_128_hexdigest(table) != seal.digest:
+                raise self.damaged(f"{name} does not match its checksum")
+            rows = np.frombuffer(table, "<u8").reshape(-1, 2)
+            for section in sections:
+                start = file.seek(rows.item(section - 1, 0) if section else 0)
+                data = file.read(rows.item(section, 0) - start)
+                if xxh3_64_intdigest(data) != rows.item(section, 1):
+                    raise self.damaged(f"{name} does not match its checksum")
+                yield data
+
+    def check(self, name: str, seal: Seal, thoroughly: bool) -> None:
+        self.check_size(name, seal.bytes)
+        for _ in self.read(name, seal, range(seal.sections)) if thoroughly else ():
+            pass
+
+    def remove_spills(self, seals: Iterable[Seal]) -> None:
+        for seal in seals:
+            with suppress(OSError):  # whatever is left goes with the folder
+                (self.folder / spill_name(seal)).unlink()
+
+
+def spill_name(seal: Seal) -> str:
+    return f"{SPILL}/{seal.digest}"

@@ -1,0 +1,173 @@
+"""A store's folder: whose it is, its manifest, and its one writer."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from toolkit.errors import InputError
+from toolkit.formats.text import Source
+from toolkit.states.store.bundles import SPILL, Place
+from toolkit.states.store.parts import LAYERS, StoredLayer
+from toolkit.states.store.segments import SEGMENTS, Segments
+
+FORMAT_VERSION = 2
+MAKER = "complexity2048"
+MANIFEST, LOCK, PARTIAL = "manifest.json", ".lock", ".partial"
+CHECKED_ON_OPENING = 256 * 2**20  # a larger store is checked as it is read
+MAX_MANIFEST_BYTES = 2**30
+CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 1.0, 0.02  # of the run's time, for a long manifest
+_LEFT_BY_SYSTEMS = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "lost+found"}
+
+
+class Store:
+    """`job` says what the layers are of. `summary` is None until the last of them has been written."""
+
+    def __init__(self, folder: Source) -> None:
+        if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
+            raise InputError(f"a store is a folder's name, not {folder!r}")
+        self.name = os.fspath(folder)
+        self.place = Place(Path(os.path.expanduser(folder)).absolute(), self.name)
+        self._read_manifest()
+
+    @classmethod
+    def temporary(cls) -> "Store":
+        """One that goes when nothing refers to it any more."""
+        folder = tempfile.mkdtemp(prefix=f"{MAKER}-")
+        weakref.finalize(store := cls(folder), shutil.rmtree, folder, ignore_errors=True)
+        return store
+
+    def __reduce__(self) -> tuple[type["Store"], tuple[Path]]:
+        return Store, (self.place.folder,)
+
+    def _read_manifest(self) -> None:
+        with self.place.naming_failures("read"):
+            contents = self._contents()
+        self.segments = Segments(self.place, contents["segments"]) if "segments" in contents else None
+        self.summary: dict[str, Any] | None = contents.get("summary")
+        # An unfinished store of format 1 lists none of its files, so there is nothing to resume.
+        self.job: dict[str, Any] | None = None if self.segments and not self.summary else contents.get("job")
+        self.layers = {layer["sum"]: StoredLayer.from_json(layer) for layer in contents.get("layers", ())}
+
+    def _contents(self) -> dict[str, Any]:
+        folder, lost = self.place.folder, self.place._replace(remedy="Compute it again in an empty folder")
+        if not folder.exists():
+            return {}
+        if not folder.is_dir():
+            raise InputError(f"{self.name} is a file, and a store is a folder")
+        listed = set(os.listdir(folder))
+        if not (names := listed - {LOCK, PARTIAL, *_LEFT_BY_SYSTEMS}):
+            return {}
+        manifest = None
+        if MANIFEST in names and (folder / MANIFEST).is_file():
+            with open(folder / MANIFEST, "rb") as file, suppress(ValueError, RecursionError):
+                manifest = json.loads(file.read(min(os.fstat(file.fileno()).st_size, MAX_MANIFEST_BYTES)))
+        if not isinstance(manifest, dict) or manifest.get("store") != MAKER:
+            others = names - {MANIFEST, SPILL}
+            ours = any(folder.glob(f"{LAYERS}/*/nodes-*")) if others == {LAYERS} else False
+            if ours or (others and all(fnmatch(name, SEGMENTS) for name in others)):
+                raise lost.damaged(f"{MANIFEST} {'cannot be read' if MANIFEST in names else 'is missing'}")
+            raise InputError(f"{self.name} is not a store of this toolkit, and is not empty; choose another folder")
+        version, contents = manifest.get("format"), manifest.get("contents")
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(f"the store {self.name} has format {version}, which needs a newer release of the toolkit")
+        if version not in (1, 2) or not isinstance(contents, dict) or manifest.get("sha256") != _digest(contents):
+            raise lost.damaged(f"{MANIFEST} does not match its checksum")
+        return contents
+
+    @property
+    def bytes(self) -> int:
+        files = (file for layer in self.layers.values() for part in layer.parts for file in part.files())
+        return self.segments.bytes if self.segments else sum(seal.bytes for _, seal in files)
+
+    def free_bytes(self) -> int:
+        folder = self.place.folder
+        with self.place.naming_failures("read"):
+            return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+
+    def check(self, thoroughly: bool = False) -> None:
+        """See that every file is there, and unless the store is large, that each has its checksum."""
+        thoroughly = thoroughly or self.bytes <= CHECKED_ON_OPENING
+        if self.segments:
+            self.segments.check(thoroughly)
+        for layer in self.layers.values():
+            for part in layer.parts:
+                for name, seal in part.files():
+                    self.place.check(name, seal, thoroughly)
+
+    @contextmanager
+    def writing(self, job: dict[str, Any]) -> Iterator[None]:
+        """Go on with this job as the only writer. Inside, `add` the layers and then `finish`."""
+        from filelock import FileLock, Timeout
+
+        folder = self.place.folder
+        with self.place.naming_failures("write"):
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock = FileLock(folder / LOCK).acquire(blocking=False)
+            except Timeout:
+                raise InputError(f"the store {self.name} is in use by another run") from None
+        with lock:
+            self._read_manifest()
+            if self.job not in (None, job):
+                raise InputError(f"another run has just begun other work in the store {self.name}")
+            with self.place.naming_failures("write"):
+                for unlisted in folder.glob(SEGMENTS) if self.segments else ():
+                    unlisted.unlink()
+                shutil.rmtree(folder / SPILL, ignore_errors=True)
+                self._next_checkpoint, self._changed = time.monotonic() + CHECKPOINT_SECONDS, False
+                if self.job is None:
+                    self.job, self.segments = job, None
+                    self._write_manifest()
+                (folder / SPILL).mkdir(exist_ok=True)
+            try:
+                yield
+            finally:
+                shutil.rmtree(folder / SPILL, ignore_errors=True)  # first, because the disk may be full
+                with suppress(InputError):  # the last checkpoint stands
+                    self._checkpoint()
+
+    def add(self, layer: StoredLayer) -> None:
+        self.layers[layer.tile_sum], self._changed = layer, True
+        if time.monotonic() >= self._next_checkpoint:
+            self._checkpoint()
+
+    def finish(self, summary: dict[str, Any]) -> None:
+        self.summary, self._changed = summary, self._changed or summary != self.summary
+        self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        if self._changed:
+            began = time.monotonic()
+            self._write_manifest()
+            self._changed, now = False, time.monotonic()
+            self._next_checkpoint = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
+
+    def _write_manifest(self) -> None:
+        """It is replaced in one step, once the new one is on the disk."""
+        layers = [self.layers[tile_sum].to_json() for tile_sum in sorted(self.layers)]
+        contents = {"job": self.job, "summary": self.summary, "layers": layers}
+        manifest = {"store": MAKER, "format": FORMAT_VERSION, "sha256": _digest(contents), "contents": contents}
+        partial = self.place.folder / PARTIAL
+        with self.place.naming_failures("write"):
+            try:
+                with open(partial, "wb") as file:
+                    file.write(json.dumps(manifest).encode())
+                    file.flush()
+                    os.fsync(file.fileno())
+                partial.replace(self.place.folder / MANIFEST)
+            finally:
+                partial.unlink(missing_ok=True)
+
+
+def _digest(contents: dict[str, Any]) -> str:
+    """Of the meaning, not the bytes, so that an editor's line ends or indents do no harm."""
+    return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
