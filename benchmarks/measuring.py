@@ -1,14 +1,17 @@
 """Timing a whole command. Needs a Unix-like system."""
 
 import compileall
+import json
 import os
 import platform
+import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MACHINE = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
 BASELINE = """
@@ -28,23 +31,26 @@ class Usage(NamedTuple):
     wall: float
     cpu: float
     megabytes: float
+    report: dict[str, Any]  # what it printed, if it was asked for JSON
 
 
 def measure(command: str, cache: str = "") -> Usage:
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", *command.split()],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, "NUMBA_CACHE_DIR": cache} if cache else None,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - start
-    if status:
-        sys.exit(f"python -m {command} failed")
-    return Usage(
-        wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    )
+    return measure_program([sys.executable, "-m", *command.split()], cache)
+
+
+def measure_program(arguments: list[str], cache: str = "") -> Usage:
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        environment = {**os.environ, "NUMBA_CACHE_DIR": cache} if cache else None
+        process = subprocess.Popen(arguments, stdout=output, stderr=subprocess.DEVNULL, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        if status:
+            sys.exit(f"{shlex.join(arguments)} failed")
+        output.seek(0)
+        report = json.load(output) if "--json" in arguments else {}
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Usage(wall, usage.ru_utime + usage.ru_stime, megabytes, report)
 
 
 def baseline() -> float:

@@ -3,66 +3,78 @@
 import json
 import pickle
 import shutil
-import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 from plain import figures
-from processes import answer, interrupted, run
+from processes import answer, run
+from storing import contents, flip_a_bit
 
 import toolkit.solve
 from toolkit.errors import InputError
 from toolkit.games import get_rules
 from toolkit.solve.engine import Engine
-from toolkit.states import store
+from toolkit.states import count_states
+from toolkit.states.partitioned import tasks
+from toolkit.states.store import folder as folders
 
 solve = partial(toolkit.solve.solve, progress=False)
-FORMAT_1 = Path(__file__).parent / "stores"
+RELEASED = Path(__file__).parent / "stores"
+
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    solve(2, 3, store=(folder := tmp_path_factory.mktemp("solved")))
+    return folder
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "SEGMENT_BYTES", 60_000)
-    solve(2, 3, store=tmp_path / "tables")
-    monkeypatch.delattr(Engine, "_forward")  # nothing may be solved again
-    return tmp_path / "tables"
+def folder(solved, tmp_path, monkeypatch):
+    forbid_solving(monkeypatch)
+    return shutil.copytree(solved, tmp_path / "tables")
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-@pytest.mark.parametrize(
-    ("shape", "rules", "options"),
-    [
-        ((3, 2), get_rules(p4=0.25), {}),
-        ((2, 3), get_rules(), {"objective": "win:32"}),
-        ((2, 3), get_rules("threes", bonus_odds=0), {}),
-        ((2, 2), get_rules("threes"), {"board": "48 3/. 1", "deck": [1, 2], "objective": "win:96"}),
-    ],
-    ids=str,
-)
-def test_a_store_answers_as_the_tables_in_memory_do(shape, rules, options, tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "SEGMENT_BYTES", 20_000)
-    in_memory, written = solve(*shape, rules, **options), solve(*shape, rules, store=tmp_path, **options)
+def forbid_solving(monkeypatch):
     monkeypatch.delattr(Engine, "_forward")
-    read = solve(*shape, rules, store=tmp_path, **{**options, "objective": None})
-    assert read.to_json() == written.to_json() == in_memory.to_json()
-    assert read.distribution() == in_memory.distribution()
-    assert [read.play(name) for name in read.objectives] == [in_memory.play(name) for name in read.objectives]
+    monkeypatch.delattr(tasks, "opening_rows")
 
 
+def released(name, tmp_path):
+    if (RELEASED / name).is_dir():
+        return shutil.copytree(RELEASED / name, tmp_path / name)
+    shutil.unpack_archive(RELEASED / f"{name}.zip", tmp_path / name)
+    return tmp_path / name
+
+
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(("game", "board"), [("2048", "4 2/8 ."), ("threes", "3 1/2 .")])
-def test_stores_of_format_1_still_open(game, board, monkeypatch):
+def test_stores_of_every_format_still_open(version, game, board, tmp_path, monkeypatch):
     cards = {"deck": [1, 1, 1, 2, 2, 2, 3, 3, 3]} if game == "threes" else {}
     expected = [figures(solve(2, 2, game)), figures(solve(2, 2, game).analyse(board, **cards))]
-    monkeypatch.delattr(Engine, "_forward")
-    stored = solve(2, 2, game, store=FORMAT_1 / f"1-{game}")
+    forbid_solving(monkeypatch)
+    stored = solve(2, 2, game, store=released(f"{version}-{game}", tmp_path))
     assert [figures(stored), figures(stored.analyse(board, **cards))] == [pytest.approx(row) for row in expected]
     assert stored.verify() > 0
+
+
+def test_an_unfinished_count_of_format_2_still_resumes(tmp_path):
+    with pytest.warns(UserWarning, match="resuming"):
+        resumed = count_states(2, 3, target=32, store=released("2-unfinished-states", tmp_path))
+    assert resumed == count_states(2, 3, target=32)
+
+
+def test_format_1_is_checked_and_if_unfinished_computed_again(tmp_path):
+    folder = released("1-2048", tmp_path)
+    flip_a_bit(next(folder.glob("layers-*")))
+    with pytest.raises(InputError, match=r"damaged: layers-.* does not match its checksum"):
+        solve(2, 2, store=folder)
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["contents"] |= {"summary": None, "segments": []}
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"sha256": folders._digest(manifest["contents"])}))
+    assert solve(2, 2, store=folder).guaranteed_tile == 8
+    assert not list(folder.glob("layers-*"))
 
 
 def test_a_store_of_every_tile_answers_for_any_tile(folder):
@@ -87,18 +99,12 @@ def test_a_board_may_win_past_the_stores_top_tile(folder):
     assert pickle.loads(pickle.dumps(solution)).to_json() == solution.to_json()
 
 
-def flip_a_bit(path):
-    data = bytearray(path.read_bytes())
-    data[len(data) // 2] ^= 1
-    path.write_bytes(data)
-
-
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        (lambda manifest, a, b: flip_a_bit(a), r"damaged: layers-.* does not match its checksum"),
-        (lambda manifest, a, b: a.write_bytes(a.read_bytes()[:-1]), r"damaged: layers-.* has [\d,]+ bytes"),
-        (lambda manifest, a, b: a.unlink(), r"damaged: layers-.* is missing"),
+        (lambda manifest, a, b: flip_a_bit(a), r"damaged: layers/.* does not match its checksum.*--repair"),
+        (lambda manifest, a, b: a.write_bytes(a.read_bytes()[:-1]), r"damaged: layers/.* has [\d,]+ bytes"),
+        (lambda manifest, a, b: a.unlink(), r"damaged: layers/.* is missing"),
         (lambda manifest, a, b: shutil.copy(a, b), "damaged"),
         (lambda manifest, a, b: manifest.unlink(), "damaged: manifest.json is missing"),
         (
@@ -107,13 +113,13 @@ def flip_a_bit(path):
         ),
         (lambda manifest, a, b: manifest.write_text(manifest.read_text().replace("480.", "481.")), "its checksum"),
         (
-            lambda manifest, a, b: manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2')),
+            lambda manifest, a, b: manifest.write_text(manifest.read_text().replace('"format": 2', '"format": 3')),
             "newer",
         ),
     ],
 )
 def test_a_damaged_store_is_named_and_left_as_it_is(folder, harm, message):
-    harm(folder / "manifest.json", *sorted(folder.glob("layers-*"))[:2])
+    harm(folder / "manifest.json", *sorted(folder.glob("layers/20/*")))
     before = contents(folder)
     with pytest.raises(InputError, match=message):
         solve(2, 3, store=folder)
@@ -121,10 +127,10 @@ def test_a_damaged_store_is_named_and_left_as_it_is(folder, harm, message):
 
 
 def test_a_large_store_is_checked_where_it_is_read(folder, monkeypatch):
-    monkeypatch.setattr(store, "CHECKED_ON_OPENING", 0)
+    monkeypatch.setattr(folders, "CHECKED_ON_OPENING", 0)
     earlier = solve(2, 3, store=folder)
     earlier.verify()
-    flip_a_bit(next(folder.glob("layers-4-*")))
+    flip_a_bit(folder / "layers/4/values-0", 0)
     solution = solve(2, 3, store=folder)
     assert solution.value("64 32 16/. 2 4") > 0
     for use in (lambda: solution.value("2 2 ./. . ."), earlier.verify):
@@ -168,24 +174,6 @@ def test_a_foreign_folder_is_never_written(tmp_path, name):
     with pytest.raises(InputError, match="is a file"):
         solve(2, 2, store=tmp_path / name)
     assert contents(tmp_path) == {name: b"{}"}
-
-
-def test_a_store_has_one_writer(tmp_path):
-    with FileLock(tmp_path / store.LOCK):
-        done = run("toolkit.solve 2 2 --store", tmp_path)
-    assert (done.returncode, "in use by another run" in done.stderr) == (2, True)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_an_interrupted_store_is_computed_again(tmp_path):
-    status, output, errors = interrupted(
-        "toolkit.solve 3 3 --objective win:256 --json --store", tmp_path, at=b"backward"
-    )
-    assert (status, json.loads(output), b"Traceback" in errors) == (3, {"error": "interrupted"}, False)
-    with pytest.warns(UserWarning, match="unfinished"):
-        solution = solve(2, 3, objective="win:32", store=tmp_path)
-    assert solution.verify() > 0
-    assert len(list(tmp_path.glob("layers-*"))) == 1
 
 
 def test_the_command_reads_a_store_without_numba(folder):

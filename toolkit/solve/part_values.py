@@ -74,7 +74,7 @@ def _valuer(shop: Workshop) -> Valuer:
 
 
 def _values(shop: Workshop, part: Part, column: int) -> Floats:
-    held = shop.recalled(part.tile_sum, part.values)
+    held = shop.recalled(part.tile_sum, part.file("values"))
     return part.read_values(shop.place, column) if held is None else held[column]
 
 
@@ -99,7 +99,7 @@ def _written(shop: Workshop, part: Part, values: Floats) -> Part:
     if not part.rows:
         return part
     part = part.with_values(shop.place, values)
-    shop.remember(part.tile_sum, part.values, values, values.nbytes)
+    shop.remember(part.tile_sum, part.file("values"), values, values.nbytes)
     return part
 
 

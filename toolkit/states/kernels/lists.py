@@ -7,7 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from toolkit._compiling import borrowing, inlined
-from toolkit.states.kernels.memory import element
+from toolkit.states.kernels.memory import Scratch, element
 from toolkit.states.kernels.words import ONE, ZERO, hash_shift, signed, u64
 from toolkit.states.native.compiling import WORD
 from toolkit.states.native.objects import processor
@@ -98,3 +98,13 @@ def thinned(words: Words, recent: Words) -> u64:
         words[count], remembered, recent[slot] = word, recent[slot], word
         count += u64(remembered != word)
     return count
+
+
+@borrowing
+def drop_repeats(_scratch: Scratch, rising: Words) -> int:
+    """In place. Returns how many words are left."""
+    count, last = ZERO, ZERO
+    for i in range(len(rising)):
+        rising[count] = word = rising[i]
+        count, last = count + u64(word != last), word
+    return signed(count)

@@ -73,7 +73,8 @@ class Bench:
         def flush() -> None:
             shelf = self._collector.collect(outbox)
             ends = shelf.directory[:, 1].reshape(parts, -1).sum(axis=1).cumsum().astype(np.intp)
-            take(np.split(np.concatenate([NOTHING, *shelf.pieces]), ends[:-1]))
+            words = shelf.pieces[0] if len(shelf.pieces) == 1 else np.concatenate([NOTHING, *shelf.pieces])
+            take(np.split(words, ends[:-1]))
             outbox.open(1, outbox.partitions)
 
         def when_full() -> bool:

@@ -4,7 +4,7 @@ from math import ceil, log2
 
 from toolkit.states.machine import BASE_MEMORY
 
-PART_SCALE = 2**14  # a layer of this many nodes times n squared has n parts, so parts and their number grow alike
+PART_SCALE = 2**15  # a layer of this many nodes times n squared has n parts, so parts and their number grow alike
 COMPILER_MEMORY = 130 * 2**20  # more, in a process that has had to compile
 CACHE_SHARE = 0.3  # of the memory beyond the base. The rest is for the tasks, half for their outboxes
 BYTES_PER_ROW = 56  # of a task: its sources as read, posted and shelved; or its part as merged

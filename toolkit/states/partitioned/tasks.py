@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from toolkit.states import kernels
 from toolkit.states.card_sweep import card_starts
 from toolkit.states.packing import Words
 from toolkit.states.partitioned.bench import Run
@@ -55,7 +56,7 @@ def expand(
     with shop.bench() as bench:
         mine = [(bench.within(words, number, parts), rank) for words, rank in openings(shop).get(tile_sum, ())]
         for rank, its_parts, wider in sources:
-            words = np.concatenate([shop.nodes(part) for part in its_parts])
+            words = np.concatenate(list(map(shop.nodes, its_parts))) if its_parts[1:] else shop.nodes(its_parts[0])
             mine.append((bench.within(words, number, parts) if wider else words, rank))
         tally = tally_length(shop.job, tile_sum) * shop.plan.counting
         return spills, bench.follow(mine, parts, parts, _spilling(shop, spills), tally)
@@ -74,7 +75,8 @@ def _united(pieces: list[Words]) -> Words:
     words = np.concatenate(pieces)
     pieces.clear()
     words.sort()
-    return words[np.concatenate(([True], words[1:] != words[:-1]))] if len(words) else words
+    words.resize(kernels.drop_repeats(words), refcheck=False)
+    return words
 
 
 def _merged(shop: Workshop, tile_sum: int, number: int, spills: Sequence[Spill]) -> Words:
@@ -92,7 +94,7 @@ def _merged(shop: Workshop, tile_sum: int, number: int, spills: Sequence[Spill])
 def merge(shop: Workshop, tile_sum: int, number: int, spills: Sequence[Spill]) -> Part:
     words = _merged(shop, tile_sum, number, spills)
     part = Part(tile_sum, number, 0).with_nodes(shop.place, words)
-    shop.remember(tile_sum, part.nodes, words, words.nbytes)
+    shop.remember(tile_sum, part.file("nodes"), words, words.nbytes)
     return part
 
 

@@ -115,7 +115,7 @@ class Workshop:
                 self._cached_bytes -= self._cache.popitem(last=False)[1][1]
 
     def nodes(self, part: Part) -> Words:
-        if (words := self.recalled(part.tile_sum, part.nodes)) is None:
+        if (words := self.recalled(part.tile_sum, part.file("nodes"))) is None:
             words = part.read_nodes(self.place)
-            self.remember(part.tile_sum, part.nodes, words, words.nbytes)
+            self.remember(part.tile_sum, part.file("nodes"), words, words.nbytes)
         return cast(Words, words)

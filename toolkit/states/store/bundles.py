@@ -34,6 +34,9 @@ class Place(NamedTuple):
     name: str  # as the user gave it
     remedy: str = "The same command computes it again"
 
+    def _path(self, name: str) -> str:
+        return f"{self.folder}/{name}"  # pathlib would cost more than reading a small section
+
     def damaged(self, fault: str) -> Damaged:
         return Damaged(f"the store {self.name} is damaged: {fault}. {self.remedy}")
 
@@ -47,7 +50,7 @@ class Place(NamedTuple):
 
     def write(self, name: str | None, sections: Iterable[Any]) -> Seal:
         """A file gets its name only once it is whole. Without one it is a spill, named after its digest."""
-        partial, rows, end = self.folder / SPILL / os.urandom(12).hex(), [], 0
+        partial, rows, end = self._path(f"{SPILL}/{os.urandom(12).hex()}"), [], 0
         with self.naming_failures("write"):
             try:
                 with open(partial, "wb") as file:
@@ -57,27 +60,28 @@ class Place(NamedTuple):
                     table = np.array(rows, "<u8").tobytes()
                     file.write(table)
                 seal = Seal(end + len(table), len(rows), xxh3_128_hexdigest(table))
-                final = self.folder / (name or spill_name(seal))
-                final.parent.mkdir(exist_ok=True, parents=True)
-                partial.replace(final)
+                if name:
+                    os.makedirs(os.path.dirname(self._path(name)), exist_ok=True)
+                os.replace(partial, self._path(name or spill_name(seal)))
             except BaseException:
                 with suppress(OSError):
-                    partial.unlink()
+                    os.unlink(partial)
                 raise
         return seal
 
     def check_size(self, name: str, size: int) -> None:
-        path = self.folder / name
         with self.naming_failures("read"):
-            if not path.is_file():
-                raise self.damaged(f"{name} is missing")
-            if (found := path.stat().st_size) != size:
+            try:
+                found = os.stat(self._path(name)).st_size
+            except (FileNotFoundError, NotADirectoryError):
+                raise self.damaged(f"{name} is missing") from None
+            if found != size:
                 raise self.damaged(f"{name} has {found:,} bytes, not {size:,}")
 
     def read(self, name: str, seal: Seal, sections: Iterable[int]) -> Iterator[bytes]:
         """Each section is checked against the table, and the table against the seal."""
         self.check_size(name, seal.bytes)
-        with self.naming_failures("read"), open(self.folder / name, "rb") as file:
+        with self.naming_failures("read"), open(self._path(name), "rb") as file:
             file.seek(seal.bytes - ROW_BYTES * seal.sections)
             table = file.read()
             if xxh3_128_hexdigest(table) != seal.digest:
@@ -98,7 +102,7 @@ class Place(NamedTuple):
     def remove_spills(self, seals: Iterable[Seal]) -> None:
         for seal in seals:
             with suppress(OSError):  # whatever is left goes with the folder
-                (self.folder / spill_name(seal)).unlink()
+                os.unlink(self._path(spill_name(seal)))
 
 
 def spill_name(seal: Seal) -> str:
