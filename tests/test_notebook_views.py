@@ -3,8 +3,10 @@
 import re
 from base64 import b64decode
 from dataclasses import replace
+from fractions import Fraction
 from html import unescape
 from io import BytesIO
+from itertools import repeat
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -15,12 +17,12 @@ from PIL import Image
 
 from reductions import nphard, pspace
 from toolkit.bounds import bounds
-from toolkit.draw import board_svg, side_by_side
+from toolkit.draw import board_svg, side_by_side, table
 from toolkit.draw.looks import look_of
-from toolkit.errors import InputError
+from toolkit.errors import InputError, TooLarge
 from toolkit.formats import parse_board, parse_qdimacs, parse_record
 from toolkit.games import Board, get_rules, random_game
-from toolkit.replay import replay
+from toolkit.replay import Timeline, replay
 from toolkit.sat import ask, decide
 from toolkit.solve import solve
 from toolkit.theory import board_free_chain, counting_bound, envelope_count
@@ -159,3 +161,52 @@ def test_results_are_tables_with_their_boards_in_markup_that_jupyter_keeps(make,
     assert cell in cells_in(html)
     assert html.count("<img") == pictures
     assert not re.search("<(svg|style|script)", re.sub('src="[^"]*"', "", html))
+
+
+def test_a_table_formats_each_kind_of_value_and_keeps_text_as_text():
+    board = parse_board("2 4/. .")
+    rows = [{"n": np.int64(1234), "x": 2 / 3, "<b>": "$a$ <i>"}, {"x": Fraction(2, 3), "ok": True, "board": board}]
+    shown = table(iter(rows))
+    assert [line.split() for line in str(shown).splitlines()] == [
+        ["n", "x", "<b>", "ok", "board"],
+        ["1,234", "0.666667", "$a$", "<i>"],
+        ["2/3", "yes", "2", "4/.", "."],
+    ]
+    html = shown._repr_html_()
+    assert (html.count("<img"), html.count("<b>"), html.count("<i>"), html.count("$a$")) == (1, 0, 0, 0)
+    assert str(table([])) == "no rows"
+    assert str(table([{"x": 1234567.8}, {"x": float("nan")}])).split() == ["x", "1,234,568", "nan"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "error", "words"),
+    [({"a": 1}, InputError, "list of dicts"), ([{}, (1, 2)], InputError, "row 1"), (repeat({}), TooLarge, "at most")],
+)
+def test_a_table_refuses_what_is_not_a_few_dicts(rows, error, words):
+    with pytest.raises(error, match=words):
+        table(rows)
+
+
+def test_a_strip_shows_the_chosen_frames():
+    game = Timeline(random_game(4, 4, seed=1, max_moves=5))
+    assert game.strip().frames == tuple(game)
+    strip = game.strip([0, -1], cell=30)
+    assert str(strip) == f"{game[0]}\n\n{game[5]}"
+    assert strip._repr_html_().count("<img") == 2
+    for moves, words in ([6], "no move 6"), (3, "list or a range"), (repeat(0), "at most 200"):
+        with pytest.raises((InputError, TooLarge), match=words):
+            game.strip(moves)
+
+
+def test_the_dealt_tiles_add_up_to_the_last_board():
+    record = random_game(3, 3, "threes", seed=2)
+    assert len(record.dealt) == len(record.start) + len(record.moves)
+    assert record.dealt[-1] == record.moves[-1].spawns[0].value
+    assert sum(record.dealt) == Timeline(record)[-1].board.tile_sum
+
+
+def test_a_saved_answer_does_not_depend_on_its_time():
+    answer = decide(ask("2 2/. 4", tile=8, moves=2))
+    slower = replace(answer, seconds=99)
+    assert (slower._brief(), slower._repr_html_()) == (answer._brief(), answer._repr_html_())
+    assert "99.00 s" in str(slower)

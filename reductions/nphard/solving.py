@@ -50,10 +50,17 @@ class Solution(Result):
         return f"<Solution {self.answer}: {self.reason}>"
 
     def __str__(self) -> str:
+        return self._text(f", in {self.seconds:.2f} s")
+
+    def _brief(self) -> str:
+        """Without the time, so that a notebook that is run again stays the same."""
+        return self._text("")
+
+    def _text(self, time: str) -> str:
         lines = [f"{self.answer}: {self.reason}"]
         if self.boards is not None:
             won = "" if self.won_boards is None else f", {self.won_boards:,} of them won"
-            lines.append(f"the search met {plural(self.boards, 'board')}{won}, in {self.seconds:.2f} s")
+            lines.append(f"the search met {plural(self.boards, 'board')}{won}{time}")
             if self.satisfiable is not None:
                 verb = "says" if self.answer == "unknown" else "agrees"
                 lines.append(f"python-sat {verb} that the formula is {'' if self.satisfiable else 'un'}satisfiable")

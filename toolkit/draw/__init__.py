@@ -4,5 +4,6 @@ from toolkit.draw.boards import draw_board, draw_ranks
 from toolkit.draw.figures import save_figure
 from toolkit.draw.notebook import side_by_side
 from toolkit.draw.svg import board_svg
+from toolkit.draw.tables import table
 
-__all__ = ["board_svg", "draw_board", "draw_ranks", "save_figure", "side_by_side"]
+__all__ = ["board_svg", "draw_board", "draw_ranks", "save_figure", "side_by_side", "table"]

@@ -69,10 +69,10 @@ def hint_html(ranks: Sequence[int], tiles: Tiles) -> str:
     return f'<div style="display:flex;gap:6px;align-items:center;margin:4px 0">next {cards}</div>'
 
 
-def drawn_html(item: Drawable, cell: int = CELL) -> str:
+def drawn_html(item: Drawable, cell: int = CELL, caption: str = "") -> str:
     """A board, with its size if it is only an image, and with the hint and deck of a Threes! state."""
     board = item if isinstance(item, Board) else item.board
-    html = f"<div>{board_html(board, cell)}</div>"
+    html = f"<div>{board_html(board, cell)}</div>" + f"<div>{html_text(caption)}</div>" * bool(caption)
     if not is_labelled(board.shape):
         top = short_label(board.top_rank, board.tiles)
         html += f"<div>{board.shape[0]:,} x {board.shape[1]:,} cells, largest tile {top}</div>"
@@ -86,9 +86,9 @@ def drawn_html(item: Drawable, cell: int = CELL) -> str:
     return html
 
 
-def row_html(figures: Iterable[tuple[str, str]]) -> str:
-    """Pictures, each above its caption, in a row that wraps."""
-    cells = "".join(f"<div>{picture}<div>{html_text(caption)}</div></div>" for caption, picture in figures)
+def row_html(figures: Iterable[str], least_width: str = "0") -> str:
+    """Pictures in a row that wraps."""
+    cells = "".join(f'<div style="min-width:{least_width}">{figure}</div>' for figure in figures)
     return f'<div style="display:flex;flex-wrap:wrap;gap:16px;margin:6px 0">{cells}</div>'
 
 
@@ -104,7 +104,7 @@ class Gallery(Shown):
         return "\n\n".join(f"{caption}\n{board._brief()}".lstrip("\n") for caption, board in boards)
 
     def _repr_html_(self) -> str:
-        return row_html((caption, drawn_html(item, self.cell)) for caption, item in self.items)
+        return row_html(drawn_html(item, self.cell, caption) for caption, item in self.items)
 
 
 def side_by_side(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple, cast
 
 from toolkit.errors import TooLarge
@@ -93,6 +94,12 @@ class Record:
     # Where each start tile, and then each move, stood in the file that this was read from.
     lines: tuple[int, ...] = field(default=(), compare=False)
     header_lines: dict[str, int] = field(default_factory=dict, compare=False)
+
+    @property
+    def dealt(self) -> tuple[int, ...]:
+        """The value of each tile that came onto the board, in order: those of the start, and then the spawns."""
+        spawns = (spawn for move in self.moves for spawn in move.spawns)
+        return tuple(tile.value for tile in chain(self.start, spawns))
 
     def __repr__(self) -> str:
         return f"<Record of {self.rules} on {self.shape[0]}x{self.shape[1]}, {len(self.moves):,} moves>"

@@ -1,13 +1,15 @@
 """Any moment of a refereed game, at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from toolkit._progress import counter
 from toolkit._results import Shown, html_text, number_text, parts_html, plural
-from toolkit.draw.notebook import CELL, SMALL_CELL, board_html, hint_html, row_html
-from toolkit.errors import InputError
+from toolkit.draw.notebook import CELL, MAX_SIDE_BY_SIDE, SMALL_CELL, board_html, hint_html, row_html
+from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
 from toolkit.games import Board, Record
 from toolkit.games.board import Cell, whole_number
@@ -20,6 +22,7 @@ _MAX_MARKED = 4  # an oracle's hundreds of spawns would only hide the board
 _MAX_WORK_TO_SHOW = 5_000_000  # moves times cells: a few seconds
 _MOVES_LIKE_A_START = 10  # checking a full start costs about as much
 _SHOWN_FRAMES, _SHOWN_LARGE_FRAMES = 5, 2
+_SHOWN_CELL = 36  # pixels, so that five boards of 4x4 fit in one row
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,29 @@ class Frame(Shown):
     def __str__(self) -> str:
         return f"{self._title}\n{self.board._brief()}"
 
-    def _repr_html_(self, cell: int = CELL) -> str:
+    def _repr_html_(self) -> str:
+        return self._figure(CELL, self.caption)
+
+    def _figure(self, cell: int, caption: str) -> str:
         tiles = self.board.tiles
         hint = hint_html([tiles.rank(self.next)], tiles) if self.next else ""
-        return f"<div>{board_html(self.board, cell, self._marked)}</div><div>{html_text(self.caption)}</div>{hint}"
+        return f"<div>{board_html(self.board, cell, self._marked)}</div><div>{html_text(caption)}</div>{hint}"
+
+
+@dataclass(frozen=True)
+class Strip(Shown):
+    """Frames in a row. Made by `Timeline.strip`."""
+
+    frames: tuple[Frame, ...]
+    cell: int
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.frames))
+
+    def _repr_html_(self) -> str:
+        # With the score on a line of its own, the captions are narrow enough for small boards to form columns.
+        figures = (frame._figure(self.cell, frame.caption.replace(", ", "\n")) for frame in self.frames)
+        return row_html(figures, least_width="8em")
 
 
 class Timeline(Shown):
@@ -123,14 +145,22 @@ class Timeline(Shown):
         spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
         return Frame(move, board, record.rules.score(board, points), last.direction if last else None, spawned, card)
 
+    def strip(self, moves: Iterable[int] | None = None, *, cell: int = SMALL_CELL) -> Strip:
+        """The frames after these moves, by default all, in a row for a notebook. `cell` is in pixels."""
+        if not isinstance(moves, Iterable | None):
+            raise InputError(f"expected a list or a range of moves, not one {type(moves).__name__}")
+        chosen = list(islice(range(len(self)) if moves is None else moves, MAX_SIDE_BY_SIDE + 1))
+        if len(chosen) > MAX_SIDE_BY_SIDE:
+            raise TooLarge(f"a strip has at most {MAX_SIDE_BY_SIDE} boards; choose the moves, such as range(10)")
+        return Strip(tuple(map(self.frame, chosen)), whole_number(cell, "cell", 1))
+
     def __repr__(self) -> str:
         return f"<Timeline of {repr(self.record)[1:]}"
 
     def _repr_html_(self) -> str:
         count = _SHOWN_FRAMES if max(self.record.shape) <= 8 else _SHOWN_LARGE_FRAMES
         moves = sorted({self.moves * step // (count - 1) for step in range(count)})
-        strip = row_html(("", self.frame(move)._repr_html_(SMALL_CELL)) for move in moves)
-        return f"<p>{html_text(self.verdict._summary())}</p>{strip}"
+        return parts_html([self.verdict._summary(), self.strip(moves, cell=_SHOWN_CELL)])
 
 
 def as_record(game: Any) -> Record:

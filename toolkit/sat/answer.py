@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from toolkit._results import Result, facts, plural
-from toolkit.draw import side_by_side
 from toolkit.formats import format_record
 from toolkit.games import Board, Record
 from toolkit.replay.timeline import Timeline
@@ -49,7 +48,13 @@ class Answer(Result):
         return self.moves is not None and self.moves in (0, -1 if self.ruled_out is None else self.ruled_out + 1)
 
     def __str__(self) -> str:
-        work = f"{self.solver}, {self.seconds:.2f} s"
+        return self._text(f"{self.solver}, {self.seconds:.2f} s")
+
+    def _brief(self) -> str:
+        """Without the time, so that a notebook that is run again stays the same."""
+        return self._text(self.solver)
+
+    def _text(self, work: str) -> str:
         if self.variables is not None:
             work += f", {self.variables:,} variables, {self.clauses:,} clauses"
         if self.positions is not None:
@@ -73,7 +78,7 @@ class Answer(Result):
             "answer": self._verdict(),
             "asked": self.question,
             "evidence": self.reason,
-            "solver": f"{self.solver}, {self.seconds:.2f} s",
+            "solver": self.solver,
             "variables": self.variables,
             "clauses": self.clauses,
             "positions": self.positions,
@@ -83,8 +88,7 @@ class Answer(Result):
         if not self.record:
             return [facts(rows), self.question.start]
         game = Timeline(self.record, progress=False)
-        frames = game[:] if len(game) <= _BOARDS_SHOWN else [game[0], game[-1]]
-        return [facts(rows), side_by_side({frame.caption: frame.board for frame in frames}), self.strategy]
+        return [facts(rows), game.strip(None if len(game) <= _BOARDS_SHOWN else [0, -1]), self.strategy]
 
     def _verdict(self) -> str:
         if self.moves is not None:
