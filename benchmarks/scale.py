@@ -50,7 +50,7 @@ def main() -> None:
     args = parser.parse_args()
     print(MACHINE)
     with tempfile.TemporaryDirectory() as store:  # compile what these jobs need
-        measure(f"toolkit.solve 4 4 --objective win:16 --store {store} --memory 300M --force")
+        measure(f"toolkit.solve 4 4 --objective win:16 --store {store} --memory 330M --force")
     small = {kind: median(measure(job).wall for _ in range(5)) / STATES_OF_3X3 for kind, job in SMALL.items()}
     print(", ".join(f"{SMALL[kind]} in memory: {1e9 * seconds:.1f} ns a state" for kind, seconds in small.items()))
     counted: dict[str, int] = {}

@@ -8,8 +8,8 @@ PART_SCALE = 2**15  # a layer of this many nodes times n squared has n parts, so
 COMPILER_MEMORY = 130 * 2**20  # more, in a process that has had to compile
 CACHE_SHARE = 0.3  # of the memory beyond the base. The rest is for the tasks, half for their outboxes
 BYTES_PER_ROW = 56  # of a task: its sources as read, posted and shelved; or its part as merged
-GROUP_BYTES = 64 * 2**20  # the tables for the largest set of states with one skeleton
-GROUP_BYTES_PER_ROW = 400
+GROUP_BYTES = 32 * 2**20  # the tables for the largest set of states with one skeleton
+GROUP_BYTES_PER_ROW = 150
 
 
 def parts_for(rows: float) -> int:
