@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from toolkit._progress import is_watched, load_tqdm
+from toolkit._progress import brief_interrupt, is_watched, load_tqdm
 from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.games import Rules
 from toolkit.games.rules import Position
@@ -65,7 +65,8 @@ class Engine:
         """Without `keep`, only the values of the first nodes remain."""
         job = self.job(start)
         if self.exact or not limits.is_packable(job):
-            return self._rationally(job, start)
+            with brief_interrupt(str(job)):
+                return self._rationally(job, start)
         # A given board may reach far fewer boards than the estimate says, so its sweep gets a try.
         if start is None and not self._may_start(job, keep):
             raise limits.too_large(job, self.objectives, self.memory, keep)

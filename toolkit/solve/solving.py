@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from toolkit._progress import brief_interrupt
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source
 from toolkit.games import Rules
@@ -21,7 +20,6 @@ from toolkit.states.machine import memory_budget, thread_count
 from toolkit.states.openings import check_openings
 
 
-@brief_interrupt("solve")
 def solve(
     rows: int,
     cols: int,
