@@ -72,7 +72,7 @@ class Beam:
         self._attempts += 1
         far = ESCAPE << min(self._escapes, 10)
         # Near the board in question there is nowhere to escape to, and only more width can help.
-        if self._level >= (min(TRAP_LEVEL + self._escapes, TOP_LEVEL) if self._stuck_at > 2 * ESCAPE else TOP_LEVEL):
+        if self._level >= (min(TRAP_LEVEL + self._escapes, TOP_LEVEL) if self._stuck_at > ESCAPE // 2 else TOP_LEVEL):
             self._trapped_at, self._escapes = max(self._trapped_at, self._stuck_at), self._escapes + 1
             self._layer = self._stuck_at = max(1, min(self._layer - 2, self._stuck_at - far))
             self._level = 0
