@@ -79,7 +79,7 @@ def test_values_are_those_in_memory(shape, rules, options, asking, tmp_path, mon
     if asking:
         monkeypatch.setattr(Workshop, "cache_memory", 0)
         monkeypatch.setattr(Workshop, "task_memory", 0)
-        monkeypatch.setattr(part_values, "LEAST_BATCH", 40)
+        monkeypatch.setattr(part_values, "LEAST_ASKED", 150)
     written = solve(*shape, rules, store=tmp_path, **options)
     monkeypatch.delattr(tasks, "opening_rows")
     read = solve(*shape, rules, store=tmp_path, **{**options, "objective": None})

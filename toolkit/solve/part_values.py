@@ -7,7 +7,7 @@ each part then has all that it needs.
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from toolkit.solve.index import SLOTS_PER_KEY, STAND_INS, Index
 from toolkit.solve.kernels import Floats
 from toolkit.solve.valuing import Table, Valuer, missed
+from toolkit.states.job import Job
 from toolkit.states.packing import Words
 from toolkit.states.partitioned.bench import Run
 from toolkit.states.partitioned.pools import Pool
@@ -23,12 +24,12 @@ from toolkit.states.store import Part, Store, StoredLayer
 from toolkit.states.store.bundles import Seal, spill_name
 
 Later = Mapping[int, StoredLayer]  # by the rank whose spawn leads there
-LEAST_BATCH = 256  # rows
+LEAST_ASKED = 10_000  # nodes in a batch
 BYTES_PER_KEY = 8 + 4 * SLOTS_PER_KEY
 
 
 class Asked(NamedTuple):
-    batch: int  # rows
+    batches: list[slice]  # of rows
     spills: dict[int, Seal]  # by rank: a section for each batch and each part of the later layer
 
 
@@ -114,20 +115,34 @@ def look_up(shop: Workshop, part: Part, later: Later) -> Part:
     return _written(shop, part, values)
 
 
+def _batches(job: Job, nodes: Words, most: int) -> list[slice]:
+    """Runs of nodes that have about `most` moves for one rank, at most."""
+    if job.cards:
+        spawns = np.full(len(nodes), max(job.shape))
+    else:
+        ones, held = job.geometry.ones, nodes.copy()
+        for bit in range(1, job.packing.bits):
+            held |= nodes >> np.uint64(bit)
+        spawns = np.bitwise_count(~held & ones)
+    moves = 4 * spawns.cumsum(dtype=np.int64)
+    cuts = moves.searchsorted(np.arange(most, moves.max(initial=0), most)).tolist()
+    return [slice(*ends) for ends in pairwise([0, *cuts, len(nodes)])]
+
+
 def ask(shop: Workshop, part: Part, among: int, later: Later) -> Asked:
-    """A batch is so small that its answers fit in memory even if every slide and spawn leads somewhere else."""
+    """A batch's answers fit in memory even if every move leads somewhere else."""
     columns, nodes = len(_room(shop, part)), shop.nodes(part)
-    moves = len(later) * 4 * (max(shop.job.shape) if shop.job.cards else shop.job.cells)
-    batch = max(LEAST_BATCH, shop.task_memory // (moves * (8 + BYTES_PER_KEY + 8 * columns)))
+    most = shop.task_memory // (len(later) * (8 + BYTES_PER_KEY + 8 * columns))
+    batches = _batches(shop.job, nodes, max(LEAST_ASKED, most))
 
     def sections(rank: int, parts: int) -> Iterator[Words]:
-        for first in range(0, part.rows, batch):
+        for batch in batches:
             runs: list[Run] = []
             with shop.bench() as bench:
-                bench.follow([(nodes[first : first + batch], rank)], among, parts, runs.append)
+                bench.follow([(nodes[batch], rank)], among, parts, runs.append)
             yield from runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
 
-    return Asked(batch, {rank: shop.place.write(None, sections(rank, len(it.parts))) for rank, it in later.items()})
+    return Asked(batches, {rank: shop.place.write(None, sections(rank, len(it.parts))) for rank, it in later.items()})
 
 
 def answer(shop: Workshop, asking_sum: int, part: Part, among: int, questions: Sequence[Seal]) -> Seal:
@@ -146,12 +161,12 @@ def answer(shop: Workshop, asking_sum: int, part: Part, among: int, questions: S
 
 def conclude(shop: Workshop, part: Part, asked: Asked, answers: Mapping[int, Answered]) -> Part:
     values, nodes = _room(shop, part), shop.nodes(part)
-    for number, first in enumerate(range(0, part.rows, asked.batch)):
+    for number, batch in enumerate(asked.batches):
         tables = {
             rank: _answers(shop, part.tile_sum + shop.job.spawns[rank], number, asked.spills[rank], answered)
             for rank, answered in answers.items()
         }
-        if not _valuer(shop).filling(tables, values)(nodes[first : first + asked.batch], first):
+        if not _valuer(shop).filling(tables, values)(nodes[batch], batch.start):
             raise missed(part.tile_sum)
     return _written(shop, part, values)
 
