@@ -17,7 +17,14 @@ from toolkit.formats.text import write_bytes
 
 SYMBOL = "kernel"
 _PACKAGE = Path(__file__).parents[2]
-_SOURCES = ("_compiling.py", "states/packing.py", "states/stocks.py", "states/native/*.py", "*/kernels/*.py")
+_SOURCES = (
+    "_compiling.py",
+    "states/packing.py",
+    "states/stocks.py",
+    "states/native/*.py",
+    "states/kernels/*.py",
+    "solve/kernels/*.py",
+)
 _engines: list[Any] = []  # they own the loaded code
 _lock = threading.Lock()
 
