@@ -8,7 +8,7 @@ from typing import Any
 
 from toolkit._progress import counter
 from toolkit._results import Shown, html_text, number_text, parts_html, plural
-from toolkit.draw.notebook import CELL, MAX_SIDE_BY_SIDE, SMALL_CELL, board_html, hint_html, row_html
+from toolkit.draw.notebook import CELL, MAX_SIDE_BY_SIDE, board_html, hint_html, row_html
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
 from toolkit.games import Board, Record
@@ -22,7 +22,7 @@ _MAX_MARKED = 4  # an oracle's hundreds of spawns would only hide the board
 _MAX_WORK_TO_SHOW = 5_000_000  # moves times cells: a few seconds
 _MOVES_LIKE_A_START = 10  # checking a full start costs about as much
 _SHOWN_FRAMES, _SHOWN_LARGE_FRAMES = 5, 2
-_SHOWN_CELL = 36  # pixels, so that five boards of 4x4 fit in one row
+_STRIP_CELL = 36  # pixels, so that five boards of 4x4 fit in one row
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ class Timeline(Shown):
         spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
         return Frame(move, board, record.rules.score(board, points), last.direction if last else None, spawned, card)
 
-    def strip(self, moves: Iterable[int] | None = None, *, cell: int = SMALL_CELL) -> Strip:
+    def strip(self, moves: Iterable[int] | None = None, *, cell: int = _STRIP_CELL) -> Strip:
         """The frames after these moves, by default all, in a row for a notebook. `cell` is in pixels."""
         if not isinstance(moves, Iterable | None):
             raise InputError(f"expected a list or a range of moves, not one {type(moves).__name__}")
@@ -160,7 +160,7 @@ class Timeline(Shown):
     def _repr_html_(self) -> str:
         count = _SHOWN_FRAMES if max(self.record.shape) <= 8 else _SHOWN_LARGE_FRAMES
         moves = sorted({self.moves * step // (count - 1) for step in range(count)})
-        return parts_html([self.verdict._summary(), self.strip(moves, cell=_SHOWN_CELL)])
+        return parts_html([self.verdict._summary(), self.strip(moves)])
 
 
 def as_record(game: Any) -> Record:
