@@ -36,7 +36,7 @@ def finished(process, status=0):
     """Its JSON and its standard error."""
     output, errors = process.communicate(timeout=120)
     assert process.returncode == status, errors
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors, errors
     return json.loads(output), errors
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -134,10 +135,28 @@ def test_bad_clusters_are_refused(tmp_path, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="cannot join a Dask scheduler at"):
             count_states(2, 2, store=tmp_path, cluster=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+    assert count_states(1, 2, store=tmp_path).states  # the folder is still free
     with pytest.raises(InputError, match="needs --store"):
         count_states(2, 2, cluster="tcp://127.0.0.1:1")
     with pytest.raises(InputError, match="not 4"):
         count_states(2, 2, cluster=4)
+
+
+@pytest.mark.slow
+def test_a_port_that_says_nothing_is_given_up(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        where = f"127.0.0.1:{silent.getsockname()[1]}"
+        report = answer("toolkit.states 2 2 --store", tmp_path, "--cluster", where, status=2, timeout=60)
+    assert "not its dashboard's" in report["error"]
+
+
+@pytest.mark.slow
+def test_ctrl_c_at_a_terminal_stops_a_local_cluster_quietly(tmp_path):
+    options = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    process = started("toolkit.solve 2 4 --cluster local --quiet --store", tmp_path, **options)
+    wait_for_steps(process, tmp_path, 30)
+    os.killpg(process.pid, signal.SIGINT)
+    assert finished(process, status=3) == ({"error": "interrupted"}, "unknown: interrupted\n")
 
 
 def test_without_dask_the_message_says_what_to_install(tmp_path):

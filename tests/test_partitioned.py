@@ -8,11 +8,11 @@ import pytest
 from storing import contents, cut_finely
 
 import toolkit.solve
-from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
+from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.games import get_rules
 from toolkit.solve import part_values
 from toolkit.states import count_states
-from toolkit.states.partitioned import bench, tasks
+from toolkit.states.partitioned import bench, tasks, workshop
 from toolkit.states.partitioned.workshop import Workshop
 from toolkit.states.store import Store, codec
 
@@ -128,6 +128,43 @@ def test_a_job_past_the_disk_or_the_memory_is_refused_with_its_cost(tmp_path, mo
     with pytest.raises(TooLarge, match="8G of disk is free"):
         solve(4, 3, store=tmp_path / "new")
     assert not (tmp_path / "new").exists()
+
+
+def test_fewer_tasks_run_at_once_when_they_outgrow_the_estimate(tmp_path, monkeypatch):
+    cut_finely(monkeypatch)
+    monkeypatch.setattr(workshop, "task_memory", lambda rows, columns: 10**7 if rows > 40 else 0)
+    running = []
+
+    def follow(self, *arguments, follow=bench.Bench.follow):
+        running.append(sum(len(words) for words, _ in arguments[0]) > 80 and shops[0]._running)
+        return follow(self, *arguments)
+
+    shops, init = [], Workshop.__init__
+    monkeypatch.setattr(Workshop, "__init__", lambda shop, *arguments: shops.append(shop) or init(shop, *arguments))
+    monkeypatch.setattr(bench.Bench, "follow", follow)
+    assert count(3, 3, target=16, store=tmp_path, threads=8, memory="250M") == count(3, 3, target=16)
+    assert 0 < max(running) <= 2
+
+
+def test_a_refused_board_leaves_the_folder_free(tmp_path, monkeypatch):
+    monkeypatch.setattr(toolkit.solve.limits, "PROBED_LAYER", 100)
+    monkeypatch.setattr(Store, "free_bytes", lambda store: 2**30)
+    board = "2 2 . ./. . . ./. . . ./. . . ."
+    with pytest.raises(TooLarge, match="reaches too many boards"):
+        solve(4, 4, objective="win:256", board=board, store=tmp_path)
+    assert contents(tmp_path).keys() <= {"manifest.json", ".lock"}
+    assert solve(2, 2, store=tmp_path).guaranteed_tile == 8
+
+
+def test_repair_takes_the_objectives_in_any_order_but_no_other_job(tmp_path):
+    with pytest.raises(InputError, match="nothing to repair"):
+        solve(2, 2, store=tmp_path, repair=True)
+    expected = solve(2, 2, objective="score,guarantee", store=tmp_path).to_json()
+    (tmp_path / "layers/8/values-0").unlink()
+    with pytest.raises(InputError, match="needs the arguments that made it"):
+        solve(2, 2, objective="score", store=tmp_path, repair=True)
+    with pytest.warns(UserWarning, match="damaged in layers/8/values-0"):
+        assert solve(2, 2, objective="guarantee,score", store=tmp_path, repair=True).to_json() == expected
 
 
 def test_a_forced_job_stops_at_its_budget_and_resumes_with_more(tmp_path):

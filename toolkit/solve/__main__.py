@@ -52,7 +52,7 @@ def _parser() -> Command:
 def _answer(args: Namespace) -> Reply:
     check_not_empty(args)
     check_outputs({"the record": args.output}, {"the board": args.board})
-    if args.output and args.store and _real(args.store) in _real(args.output).parents:
+    if args.output and args.store and _real(args.output).is_relative_to(_real(args.store)):
         raise InputError(f"{args.output} lies in the store; write the record elsewhere")
     whole_number(args.seed, "the seed", 0)
     solution = solve(

@@ -92,7 +92,7 @@ def _table(shop: Workshop, parts: Sequence[Part]) -> tuple[Table, int]:
 def _room(shop: Workshop, part: Part) -> Floats:
     shop.forget_far_from(part.tile_sum)
     columns = _valuer(shop).open_columns(part.tile_sum)
-    shop.check_room(part.tile_sum, part.rows, columns)
+    shop.make_room(part.tile_sum, part.rows, columns)
     return np.empty((columns, part.rows))
 
 
@@ -146,7 +146,7 @@ def ask(shop: Workshop, part: Part, among: int, later: Later) -> Asked:
 
 
 def answer(shop: Workshop, asking_sum: int, part: Part, among: int, questions: Sequence[Seal]) -> Seal:
-    shop.check_room(part.tile_sum, part.rows, part.columns)
+    shop.make_room(part.tile_sum, part.rows, part.columns)
     table, _ = _table(shop, [part])
 
     def sections() -> Iterator[Floats]:

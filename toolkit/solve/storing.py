@@ -25,6 +25,8 @@ def with_store(
 ) -> tuple[Book, Row | None]:
     """Also returns the values of the openings, unless play starts elsewhere."""
     store = setting.store
+    if repair and store.job is None:
+        raise InputError(f"{store.name} holds nothing to repair")
     if store.summary is None or (repair and not store.segments):
         if not _written(engine, setting, names, start):
             warnings.warn(f"this needs no tables, so {store.name} was not written", stacklevel=3)
@@ -43,9 +45,12 @@ def _written(engine: Engine, setting: Setting, names: tuple[str, ...], start: Gi
         if start:
             raise InputError("a store holds packed boards, and those that can follow this one are too large to pack")
         raise limits.too_large(job, aims, setting.memory, False)
-    check_job(store, wanted := described(job, names, aims, start))
+    wanted = described(job, names, aims, start)
+    if store.job and sorted(store.job["objectives"]) == sorted(names):
+        wanted["objectives"] = store.job["objectives"]
+    check_job(store, wanted, "--repair needs the arguments that made it" if store.summary else "choose another folder")
     cost = limits.stored_cost(job, aims)
-    shortage = "" if engine.force or store.summary else setting.shortage(cost)
+    shortage = "" if engine.force else setting.shortage(cost)
     if shortage and start is None:
         raise limits.too_large_to_store(job, cost, shortage)
     if not engine.first_nodes(start):
@@ -53,6 +58,7 @@ def _written(engine: Engine, setting: Setting, names: tuple[str, ...], start: Gi
     with setting.working(wanted, Plan(job, store.place, objectives=aims), cost) as (pool, damaged):
         # A given board may reach far fewer boards than the estimate says, so its sweep gets a try.
         if not _swept(engine, job, store, pool, damaged, on_trial=bool(shortage)):
+            store.abandon()
             raise limits.too_large_to_store(job, cost, shortage)
         size = sizes({tile_sum: layer.rows for tile_sum, layer in store.layers.items()})
         with progress_bar(f"{job}, backward", size, engine.progress, node_name(job), backward=True) as advance:

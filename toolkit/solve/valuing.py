@@ -32,7 +32,7 @@ class Table(NamedTuple):
 
 def in_columns(job: Job, objectives: Sequence[Objective]) -> list[Objective]:
     """Those that stay open longest come first."""
-    return sorted(objectives, key=lambda objective: -open_until(job, objective))
+    return sorted(objectives, key=lambda objective: (-open_until(job, objective), objective.name))
 
 
 def missed(tile_sum: int) -> CheckFailed:

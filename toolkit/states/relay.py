@@ -45,9 +45,10 @@ class Relay:
 
     def __exit__(self, *_: object) -> None:
         self._closed = True
-        for helper, wanted in self._helpers:
+        for helper, wanted in () if sys.is_finalizing() else self._helpers:  # then they have been stopped already
             wanted.set()
-            helper.join()
+            if helper.is_alive():
+                helper.join()
 
     def _serve(self, worker: int, wanted: threading.Event) -> None:
         while not self._closed and wanted.wait():
@@ -62,8 +63,8 @@ class Relay:
             kernels.serve.prepared(self._mailboxes[worker], *self._waiting)  # compile here, where Ctrl-C can stop it
             wanted = threading.Event()
             helper = threading.Thread(target=self._serve, args=(worker, wanted), daemon=True)
-            helper.start()
             self._helpers.append((helper, wanted))
+            helper.start()
         self._scratch.append(space)
 
     def run(self, calls: Sequence[Call]) -> list[int]:

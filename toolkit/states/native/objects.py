@@ -51,7 +51,10 @@ def target_machine() -> Any:
 def _circumstances() -> bytes:
     """All that decides a kernel's code, besides its name and the kinds of its arguments."""
     sources = (path.read_bytes() for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern)))
-    return repr((crc32(b"".join(sources)), llvmlite.__version__, processor(), llvm.get_process_triple())).encode()
+    settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_") and "CACHE" not in item[0])
+    return repr(
+        (crc32(b"".join(sources)), settings, llvmlite.__version__, processor(), llvm.get_process_triple())
+    ).encode()
 
 
 def _folders() -> Iterator[Path]:

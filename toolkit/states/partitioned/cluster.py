@@ -5,10 +5,11 @@ import operator
 import os
 import pickle
 import pkgutil
+import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -33,9 +34,10 @@ except ImportError:
 LOCAL = "local"
 RELEASE = f"{__version__} with store format {FORMAT_VERSION}"
 CONNECT_SECONDS = 10
+ESTIMATE_MARGIN = 3  # the number of local processes cannot fall later, as that of threads can
 SHARE_OF_A_LIMIT = 0.6  # Dask pauses a worker at 80% of its limit
 MOST_TABLE_MEMORY = 2**26  # each worker builds its own copy of a table, so only small ones pay
-_shops: dict[str, tuple[str, Workshop, threading.Semaphore]] = {}  # on a worker, by folder: the latest run there
+_shops: dict[str, tuple[str, Workshop]] = {}  # on a worker, by folder: the latest run there
 _lock = threading.Lock()
 
 
@@ -61,13 +63,12 @@ def _on_worker(parcel: bytes) -> bytes:
             memory = run.memory or int(SHARE_OF_A_LIMIT * (worker.memory_manager.memory_limit or 0))
             memory = memory or memory_budget(None)
             threads = threads_that_fit(memory, run.task, worker.state.nthreads)
-            _shops[folder] = run.token, Workshop(run.plan, memory, threads), threading.Semaphore(threads)
-        _, shop, turns = _shops[folder]
-    with turns:
-        try:
-            return pickle.dumps(task(shop, *arguments))
-        except (InputError, OutOfBudget) as error:  # the user's to read, not the worker's log's
-            return pickle.dumps(error)
+            _shops[folder] = run.token, Workshop(run.plan, memory, threads)
+        _, shop = _shops[folder]
+    try:
+        return pickle.dumps(shop.run(task, arguments))
+    except (InputError, OutOfBudget) as error:  # the user's to read, not the worker's log's
+        return pickle.dumps(error)
 
 
 def _release(folder: str) -> None:
@@ -102,8 +103,10 @@ class Workers:
 def dask_pool(plan: Plan, cluster: Any, threads: int, memory: int, task: float, given: bool) -> Iterator[Workers]:
     with ExitStack() as stack:
         each = memory if given else None
+        if not isinstance(cluster, distributed.Client):  # ours would log tracebacks of what is reported below
+            stack.enter_context(distributed.utils.silence_logging_cmgr(logging.CRITICAL + 1))
         if cluster == LOCAL:
-            workers = max(1, min(threads, int((memory - BASE_MEMORY) / least_memory(task))))
+            workers = max(1, min(threads, int((memory - BASE_MEMORY) / least_memory(ESTIMATE_MARGIN * task))))
             cluster, each = stack.enter_context(_local_cluster(workers)), max(1, (memory - BASE_MEMORY) // workers)
         client = cluster if isinstance(cluster, distributed.Client) else stack.enter_context(_joined(cluster))
         try:
@@ -121,25 +124,40 @@ def dask_pool(plan: Plan, cluster: Any, threads: int, memory: int, task: float, 
 
 def _local_cluster(workers: int) -> Any:
     """It listens on loopback only. Tasks keep to their budget, so Dask need not watch their memory."""
-    return distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL + 1,
-    )
+    with ExitStack() as stack:
+        # Ctrl-C reaches the whole process group. The workers inherit this deafness, and leave it to the client.
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        return distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL + 1,
+        )
 
 
 def _joined(cluster: Any) -> Any:
+    """From a thread, because Dask waits for ever on a port that accepts and then says nothing."""
+    joining: Future[Any] = Future()
+
+    def join() -> None:
+        try:
+            joining.set_result(distributed.Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False))
+        except Exception as error:
+            joining.set_exception(error)
+
+    threading.Thread(target=join, daemon=True).start()
     try:
-        return distributed.Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError, TimeoutError) as error:
+        return joining.result(2 * CONNECT_SECONDS)
+    except Exception as error:  # of many kinds, by the address's scheme
         address = quoted(cluster if isinstance(cluster, str) else cluster.scheduler_address)
+        reason = str(error).partition("\n")[0] or "it does not answer as one"
         raise InputError(
-            f"cannot join a Dask scheduler at {address}: {str(error).splitlines()[0]}\n"
-            "--cluster takes local, or an address such as tcp://HOST:8786"
+            f"cannot join a Dask scheduler at {address}: {reason}\n"
+            "--cluster takes local, or the scheduler's address, such as tcp://HOST:8786, and not its dashboard's"
         ) from None
 
 

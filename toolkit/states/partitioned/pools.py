@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Protocol
 
 from toolkit.states.partitioned.sizes import threads_that_fit
@@ -22,8 +23,8 @@ class Threads:
 
     def map(self, task: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
         if len(arguments) == 1:
-            return [task(self._shop, *arguments[0])]
-        return list(self._executor.map(lambda some: task(self._shop, *some), arguments))
+            return [self._shop.run(task, arguments[0])]
+        return list(self._executor.map(partial(self._shop.run, task), arguments))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The store and the machines that a user has chosen, checked once."""
 
+import gc
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,11 +37,15 @@ class Setting:
         return cls(Store.temporary() if store is None else Store(store), cluster, cores, budget, memory is not None)
 
     def shortage(self, cost: Cost) -> str:
+        """Why the job should not start, or nothing. One that has started goes on until it runs short."""
+        if self.store.layers:
+            return ""
         elsewhere = self.cluster not in (None, "local") and not self.memory_given
-        return cost.shortage(None if elsewhere else self.memory, self.store.free_bytes() + self.store.bytes)
+        return cost.shortage(None if elsewhere else self.memory, self.store.free_bytes())
 
     @contextmanager
     def pool(self, plan: Plan, cost: Cost) -> Iterator[Pool]:
+        collecting = gc.isenabled()
         try:
             if self.cluster is None:
                 chosen: Any = local_pool(plan, self.threads, self.memory, cost.task)
@@ -48,10 +53,14 @@ class Setting:
                 from toolkit.states.partitioned.cluster import dask_pool
 
                 chosen = dask_pool(plan, self.cluster, self.threads, self.memory, cost.task, self.memory_given)
+            gc.enable()  # the commands turn it off, but every task leaves some cycles
             with chosen as pool:
                 yield pool
         except MemoryError:
             raise OutOfBudget(f"{plan.job} ran out of memory; the store resumes with a lower --memory") from None
+        finally:
+            if not collecting:
+                gc.disable()
 
     @contextmanager
     def working(self, job: dict[str, Any], plan: Plan, cost: Cost) -> Iterator[tuple[Pool, set[str]]]:

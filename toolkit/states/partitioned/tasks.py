@@ -51,7 +51,7 @@ def expand(
 ) -> tuple[list[Spill], list[int]]:
     """Spill the nodes of a layer that one part of its sources leads to. Also returns the tally of its states."""
     shop.forget_far_from(tile_sum)
-    shop.check_room(tile_sum, sum(part.rows for source in sources for part in source.parts))
+    shop.make_room(tile_sum, sum(part.rows // (1 + source.wider) for source in sources for part in source.parts))
     spills: list[Spill] = []
     with shop.bench() as bench:
         mine = [(bench.within(words, number, parts), rank) for words, rank in openings(shop).get(tile_sum, ())]
@@ -86,7 +86,7 @@ def _merged(shop: Workshop, tile_sum: int, number: int, spills: Sequence[Spill])
         pieces.append(words)
         if (held := held + len(words)) > most:
             pieces = [_united(pieces)]
-            shop.check_room(tile_sum, held := len(pieces[0]))
+            shop.make_room(tile_sum, held := len(pieces[0]))
             most = max(most, 2 * held)
     return _united(pieces)
 

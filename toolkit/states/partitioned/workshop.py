@@ -3,10 +3,9 @@
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from queue import Empty, SimpleQueue
 from typing import Any, TypeVar, cast
 
 from toolkit.errors import OutOfBudget
@@ -15,7 +14,7 @@ from toolkit.states.machine import BASE_MEMORY, size_text
 from toolkit.states.native import Fixed
 from toolkit.states.packing import Words
 from toolkit.states.partitioned.bench import Bench
-from toolkit.states.partitioned.sizes import CACHE_SHARE, COMPILER_MEMORY, least_memory, task_memory
+from toolkit.states.partitioned.sizes import CACHE_SHARE, COMPILER_MEMORY, least_memory, task_memory, threads_that_fit
 from toolkit.states.store import Part
 from toolkit.states.store.bundles import Place
 
@@ -42,7 +41,8 @@ class Workshop:
     def __init__(self, plan: Plan, memory: int, threads: int) -> None:
         self.plan, self.job, self.place = plan, plan.job, plan.place
         self._memory, self._threads = memory, threads
-        self._benches: SimpleQueue[Bench] = SimpleQueue()
+        self._benches: list[Bench] = []
+        self._running, self._turns = 0, threading.Condition()
         self._cache: OrderedDict[tuple[int, Hashable], tuple[Any, int]] = OrderedDict()
         self._cached_bytes, self._shared = 0, dict[str, Any]()
         self._lock, self._making = threading.Lock(), threading.RLock()
@@ -61,24 +61,44 @@ class Workshop:
         """For a task's own arrays. Its bench may take as much again."""
         return (self._spare - self.cache_memory) // (2 * self._threads)
 
-    def check_room(self, tile_sum: int, rows: int, columns: int = 0) -> None:
-        if least_memory(needed := task_memory(rows, columns), self._threads) > self._memory:
-            fewer = ", or fewer --threads" if self._threads > 1 else ""
+    def run(self, task: Callable[..., Item], arguments: Sequence[Any]) -> Item:
+        with self._turns:
+            self._take_turn()
+        try:
+            return task(self, *arguments)
+        finally:
+            with self._turns:
+                self._running -= 1
+                self._turns.notify_all()
+
+    def _take_turn(self) -> None:
+        self._turns.wait_for(lambda: self._running < self._threads)
+        self._running += 1
+
+    def make_room(self, tile_sum: int, rows: int, columns: int = 0) -> None:
+        """For a task that reads so many nodes and values. From now on fewer tasks run at once, if they must."""
+        if least_memory(needed := task_memory(rows, columns)) > self._memory:
             raise OutOfBudget(
                 f"{self.job} stopped at the tile sum {tile_sum:,}: a process needs about "
-                f"{size_text(least_memory(needed, self._threads))} there, and its budget is {size_text(self._memory)}. "
-                f"The store resumes with more --memory{fewer}"
+                f"{size_text(least_memory(needed))} there, and its budget is {size_text(self._memory)}. "
+                "The store resumes with more --memory"
             )
+        with self._turns:
+            self._threads = threads_that_fit(self._memory, needed, self._threads)
+            if self._running > self._threads:
+                self._running -= 1
+                self._turns.notify_all()
+                self._take_turn()
 
     @contextmanager
     def bench(self) -> Iterator[Bench]:
-        try:
-            bench = self._benches.get_nowait()
-        except Empty:
-            bench = Bench(self.job, self.shared("geometry", lambda: Fixed(self.job.geometry)))
+        with self._lock:
+            del self._benches[self._threads :]
+            bench = self._benches.pop() if self._benches else None
+        bench = bench or Bench(self.job, self.shared("geometry", lambda: Fixed(self.job.geometry)))
         bench.limit(self.task_memory)
         yield bench
-        self._benches.put(bench)  # one that a failed task left may be in any state
+        self._benches.append(bench)  # one that a failed task left may be in any state
 
     def shared(self, name: str, make: Callable[[], Item]) -> Item:
         with self._making:

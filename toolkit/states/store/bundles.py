@@ -1,5 +1,6 @@
 """The files of a store: sections of bytes, then a table of their ends and checksums."""
 
+import errno
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from toolkit.errors import InputError
 
 SPILL = ".spill"  # the folder for files that are not whole yet, or that only the current layer needs
 ROW_BYTES = 16
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Damaged(InputError):
@@ -45,7 +47,7 @@ class Place(NamedTuple):
         try:
             yield
         except OSError as error:
-            resumes = ". What is done is kept, and the same command resumes" if verb == "write" else ""
+            resumes = ". What is done is kept, and the same command resumes" if error.errno in _NO_ROOM else ""
             raise InputError(f"cannot {verb} the store {self.name}: {error.strerror}{resumes}") from None
 
     def write(self, name: str | None, sections: Iterable[Any]) -> Seal:

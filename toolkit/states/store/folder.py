@@ -36,6 +36,7 @@ class Store:
             raise InputError(f"a store is a folder's name, not {folder!r}")
         self.name = os.fspath(folder)
         self.place = Place(Path(os.path.expanduser(folder)).absolute(), self.name)
+        self._temporary = False
         self._read_manifest()
 
     @classmethod
@@ -43,9 +44,12 @@ class Store:
         """One that goes when nothing refers to it any more."""
         folder = tempfile.mkdtemp(prefix=f"{MAKER}-")
         weakref.finalize(store := cls(folder), shutil.rmtree, folder, ignore_errors=True)
+        store._temporary = True
         return store
 
     def __reduce__(self) -> tuple[type["Store"], tuple[Path]]:
+        if self._temporary:
+            raise TypeError("tables in a temporary store cannot be pickled; solve with a store")
         return Store, (self.place.folder,)
 
     def _read_manifest(self) -> None:
@@ -53,9 +57,9 @@ class Store:
             contents = self._contents()
         self.segments = Segments(self.place, contents["segments"]) if "segments" in contents else None
         self.summary: dict[str, Any] | None = contents.get("summary")
-        # An unfinished store of format 1 lists none of its files, so there is nothing to resume.
-        self.job: dict[str, Any] | None = None if self.segments and not self.summary else contents.get("job")
         self.layers = {layer["sum"]: StoredLayer.from_json(layer) for layer in contents.get("layers", ())}
+        # A store that lists nothing to resume, as no unfinished one of format 1 does, is free for any job.
+        self.job: dict[str, Any] | None = contents["job"] if self.layers or self.summary else None
 
     def _contents(self) -> dict[str, Any]:
         folder, lost = self.place.folder, self.place._replace(remedy="Compute it again in an empty folder")
@@ -139,6 +143,13 @@ class Store:
         self.layers[layer.tile_sum], self._changed = layer, True
         if time.monotonic() >= self._next_checkpoint:
             self._checkpoint()
+
+    def abandon(self) -> None:
+        """Remove the layers, and so free the folder for another job."""
+        layers, self.layers, self._changed = self.layers, {}, True
+        self._checkpoint()
+        for tile_sum in layers:
+            shutil.rmtree(self.place.folder / LAYERS / str(tile_sum), ignore_errors=True)
 
     def finish(self, summary: dict[str, Any]) -> None:
         self.summary, self._changed = summary, self._changed or summary != self.summary

@@ -28,13 +28,13 @@ def described(kind: str, job: Job) -> dict[str, Any]:
     }
 
 
-def check_job(store: Store, wanted: dict[str, Any]) -> None:
+def check_job(store: Store, wanted: dict[str, Any], advice: str = "choose another folder") -> None:
     """Refuse a store whose job differs in any of these keys."""
     if store.job and any(store.job.get(key) != value for key, value in wanted.items()):
         held, asked = _title({key: store.job.get(key) for key in wanted}), _title(wanted)
         other = "the same from another start" if held == asked else asked
         unfinished = "" if store.summary else "unfinished "
-        raise InputError(f"the store {store.name} holds {unfinished}{held}, not {other}; choose another folder")
+        raise InputError(f"the store {store.name} holds {unfinished}{held}, not {other}; {advice}")
 
 
 def _title(job: dict[str, Any]) -> str:
