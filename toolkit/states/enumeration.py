@@ -15,7 +15,6 @@ from toolkit.formats.text import Source
 from toolkit.games import Board, Rules, State
 from toolkit.games.dealers import Hint, Stock
 from toolkit.games.tiles import Tiles
-from toolkit.states.card_sweep import CardSweep
 from toolkit.states.counts import LayerCounts, StateCounts, TileCount
 from toolkit.states.estimate import Estimate, estimate
 from toolkit.states.job import Job
@@ -146,7 +145,11 @@ def _sweep(job: Job, threads: int, memory: int, size: Estimate, progress: bool, 
 
 
 def swept_layers(job: Job, threads: int, counting: bool, listing: bool = False) -> Generator[SweptLayer, None, None]:
-    return (CardSweep(job, threads, counting) if job.cards else Sweep(job, threads, counting, listing)).layers()
+    if not job.cards:
+        return Sweep(job, threads, counting, listing).layers()
+    from toolkit.states.card_sweep import CardSweep  # its pool of threads is slow to import
+
+    return CardSweep(job, threads, counting).layers()
 
 
 def _counts(tally: Tally, job: Job) -> LayerCounts:

@@ -7,6 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from toolkit._compiling import borrowing, inlined
+from toolkit.states.kernels import BLOCK
 from toolkit.states.kernels.memory import Scratch, element
 from toolkit.states.kernels.words import ONE, ZERO, hash_shift, signed, u64
 from toolkit.states.native.compiling import WORD
@@ -81,9 +82,11 @@ def distinct(words: Words, slots: Words, found: Words, count: u64) -> u64:
         for i in range(left):
             words[lost] = word = words[i]
             lost += u64(table[(word * salt) >> shift] != word)
-        count = keep(table, table, found, count)
-        for slot in range(len(table)):
-            table[slot] = ZERO
+        for start in range(0, len(table), BLOCK):
+            some = table[start : start + BLOCK]
+            count = keep(some, some, found, count)
+            for slot in range(len(some)):
+                some[slot] = ZERO
         left, salt = lost, salt * SLOT_HASH
     return count
 

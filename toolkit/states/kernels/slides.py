@@ -9,7 +9,11 @@ from toolkit.states.packing import Axis, Geometry, Words
 @borrowing
 def _row_slides(words: Words, axis: Axis, down: Words, up: Words, changes: Words) -> None:
     mask, table = axis.mask, axis.table
-    for lane in range(axis.lanes):
+    for i in range(len(words)):
+        changes[i] = table[words[i] & mask]
+    for i in range(len(words)):
+        down[i], up[i] = words[i] ^ (changes[i] & mask), words[i] ^ (changes[i] >> u64(32))
+    for lane in range(1, axis.lanes):
         shift = u64(lane) * axis.lane_step
         for i in range(len(words)):
             changes[i] = table[(words[i] >> shift) & mask]
@@ -23,6 +27,8 @@ def _column_slides(words: Words, axis: Axis, down: Words, up: Words, changes: Wo
     """As `_row_slides`, but a column is folded into a line first, and its changes are spread out again."""
     first, second = axis.folds
     mask, table, line_mask = axis.mask, axis.table, u64(len(axis.table) - 1)
+    for i in range(len(words)):
+        down[i] = up[i] = words[i]
     for lane in range(axis.lanes):
         shift = u64(lane) * axis.lane_step
         for i in range(len(words)):
@@ -96,8 +102,6 @@ def _axis_slides(words: Words, axis: Axis, geometry: Geometry, down: Words, up: 
         _loop_slides(words, axis, geometry, down, flag(False))
         _loop_slides(words, axis, geometry, up, flag(True))
         return
-    for i in range(len(words)):
-        down[i] = up[i] = words[i]
     if axis.cell_step == geometry.bits:
         _row_slides(words, axis, down, up, spare)
     else:
