@@ -187,6 +187,7 @@ def test_the_reductions_pass_their_checks_and_draw_everything(tmp_path):
     ("arguments", "step"),
     [
         ("toolkit.papers", b"3x3 to 1024"),
+        ("toolkit.papers", b"below 2048: "),
         ("toolkit.papers --only sat-by-moves", b"drawing"),
         ("reductions.figures", b"checking"),
     ],

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from reach_checks import all_boards, game_of, played_out, without_a_spawn
 
-from toolkit.errors import InputError, OutOfBudget, TooLarge
+from toolkit.errors import InputError, TooLarge
 from toolkit.games import get_rules
 from toolkit.reach import Superset, estimate_states, estimating
 from toolkit.reach.intervals import FISHER, RISK, interval, lower_bound, product_interval, upper_bound
@@ -164,7 +164,7 @@ def test_a_run_resumes_and_grows_without_repeating_work(tmp_path, monkeypatch):
     expected = estimate(2, 3, samples=100, full=50)
     monkeypatch.setattr(Job, "outcome", watched)
     stop_at = 2 * estimating.BATCH
-    with pytest.raises(OutOfBudget, match=r"interrupted, after 64 of 100 samples; .*run.json keeps them"):
+    with pytest.raises(KeyboardInterrupt, match=r"interrupted, after 64 of 100 samples; .*run.json keeps them"):
         estimate(2, 3, samples=100, full=50, checkpoint=path)
     stop_at = None
     assert estimate(2, 3, samples=100, full=50, checkpoint=path) == expected

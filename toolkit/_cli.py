@@ -137,8 +137,8 @@ class Command(ArgumentParser):
             return _fail(f"check failed: {error}", CHECK_FAILED, as_json)
         except OutOfBudget as error:
             return _fail(f"unknown: {error}", UNKNOWN, as_json)
-        except KeyboardInterrupt:
-            return _fail("unknown: interrupted", UNKNOWN, as_json)
+        except KeyboardInterrupt as interrupt:
+            return _fail(f"unknown: {str(interrupt) or 'interrupted'}", UNKNOWN, as_json)
         return status
 
 

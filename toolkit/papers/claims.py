@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
 from toolkit.papers.gallery import refusal_text
 from toolkit.papers.lab import Lab
+from toolkit.reach.estimate import range_text
 
-MATCH, EXPLAINED, MISMATCH, NEW, NOT_RECOMPUTED = "match", "explained", "mismatch", "new", "not recomputed"
+MATCH, EXPLAINED, MISMATCH, NOT_RECOMPUTED = "match", "explained", "mismatch", "not recomputed"
 _FIGURE = re.compile(r"(at least |at most )?([\d,]+(?:\.(\d+))?)")
 
 
@@ -33,14 +34,14 @@ class Difference(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """`published` is None, or text, so that it keeps its digits: `5,469.21`, `at least 256` or `1; 4; 12`.
+    """`published` is text, so that it keeps its digits: `5,469.21`, `at least 256` or `1; 4; 12`.
 
     A `long` claim is recomputed in a full run only. In place of a way to `compute` it, text says why there is none.
     """
 
     source: str
     quantity: str
-    published: str | None
+    published: str
     compute: Callable[[Lab], Value] | str
     difference: Difference | None = None
     long: bool = False
@@ -48,43 +49,43 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
-    """`status` is `match`, `explained`, `mismatch`, `new` (nothing is published) or `not recomputed`.
+    """`status` is `match`, `explained`, `mismatch` or `not recomputed`.
 
     `published` is the figure as its source prints it. `reason` explains any status but a match.
     """
 
     source: str
     quantity: str
-    published: str | None
+    published: str
     computed: Value | None
     status: str
     reason: str | None = None
 
     @property
     def match(self) -> bool | None:
-        return None if self.status in (NEW, NOT_RECOMPUTED) else self.status == MATCH
+        return None if self.status == NOT_RECOMPUTED else self.status == MATCH
 
     @property
     def computed_text(self) -> str:
         """A mean or a chance has two digits more than the published figure."""
         value = self.computed
         if isinstance(value, Interval):
-            return f"at least {value.low:,.0f}" if value.high == inf else f"{value.low:,.4g} to {value.high:,.4g}"
+            return f"at least {value.low:,.0f}" if value.high == inf else range_text(int(value.low), int(value.high))
         if isinstance(value, float):
-            return f"{value:,.{len((self.published or '.0000').partition('.')[2]) + 2}f}"
+            return f"{value:,.{len(self.published.partition('.')[2]) + 2}f}"
         return "" if value is None else "; ".join(f"{n:,}" for n in (value if isinstance(value, list) else [value]))
 
     def to_json(self) -> dict[str, Any]:
         computed: Any = self.computed
         if isinstance(computed, Interval):
             computed = {"low": computed.low, "high": None if computed.high == inf else computed.high}
-        figures = [_parsed(part) for part in self.published.split("; ")] if self.published else []
+        figures = [_parsed(part) for part in self.published.split("; ")]
         numbers = [float(figure.value) if figure.slack else int(figure.value) for figure in figures]
         return {
             "source": self.source,
             "quantity": self.quantity,
-            "published": numbers if len(numbers) > 1 else next(iter(numbers), None),
-            "relation": figures[0].relation if figures else None,
+            "published": numbers if len(numbers) > 1 else numbers[0],
+            "relation": figures[0].relation,
             "computed": computed,
             "match": self.match,
             "status": self.status,
@@ -142,8 +143,6 @@ def judge(claim: Claim, lab: Lab) -> Row:
 
 def _verdict(claim: Claim, row: Row, lab: Lab) -> tuple[str, str | None]:
     assert row.computed is not None
-    if claim.published is None:
-        return NEW, "we know of no published figure"
     agreed = agrees(claim.published, row.computed)
     if agreed is None:
         further = "; --full goes further" * (not lab.full)

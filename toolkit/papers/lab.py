@@ -9,6 +9,7 @@ from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
 from toolkit.games import get_rules
 from toolkit.papers.gallery import Steps
 from toolkit.plots.arguments import Shape, shape_text
+from toolkit.reach import StateEstimate, estimate_states
 from toolkit.solve import Solution, solve
 from toolkit.solve.book import Book
 from toolkit.solve.engine import Engine
@@ -25,6 +26,7 @@ RULES = get_rules("2048")
 # The largest tile that is tried against hostile spawns, by default and in a full run. Other boards are solved whole.
 TILES_TRIED = {(2, 5): (64, 64), (2, 6): (32, 128), (3, 4): (32, 128), (4, 4): (16, 32)}
 SUMS_OF_4X3 = 160, 400  # how far its layers are counted, likewise
+SAMPLES = (1_500, 30), (30_000, 600)  # how many boards are screened, and decided in full, likewise
 
 
 class Guarantee(NamedTuple):
@@ -95,6 +97,15 @@ class Lab:
             return Guarantee(best, exact=best < tile)
 
         return self.once(f"solving {shape_text(shape)} to {tile} against hostile spawns", work)
+
+    def estimate(self, shape: Shape, below: int | None = None) -> StateEstimate:
+        samples, full = SAMPLES[self.full]
+        return self.once(
+            f"sampling {shape_text(shape)}" + f" below {below}" * bool(below),
+            lambda: estimate_states(
+                *shape, samples=samples, full=full, below=below, threads=self.threads, progress=self.progress
+            ),
+        )
 
     def chain(self) -> Chain:
         return self.once("solving the board-free chain", board_free_chain)

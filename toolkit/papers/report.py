@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from toolkit._results import Result, Table, plural
-from toolkit.papers.claims import EXPLAINED, MATCH, MISMATCH, NEW, Row
+from toolkit.papers.claims import EXPLAINED, MATCH, MISMATCH, Row
 from toolkit.papers.gallery import Picture, paragraph, pictures_table, pictures_text
 
-_MATCH_COLUMN = {MATCH: "yes", EXPLAINED: "no, explained", MISMATCH: "NO", NEW: ""}
+_MATCH_COLUMN = {MATCH: "yes", EXPLAINED: "no, explained", MISMATCH: "NO"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,8 +34,8 @@ class Report(Result):
         counts = Counter(row.status for row in self.rows)
         return (
             f"{'INTERRUPTED. ' * self.interrupted}{plural(len(self.rows), 'row')} recomputed: {counts[MATCH]} match, "
-            f"{counts[EXPLAINED]} differ for a checked reason, {counts[MISMATCH]} differ unexplained"
-            f"{f', {counts[NEW]} new' * bool(counts[NEW])}. {len(self.not_recomputed)} not recomputed."
+            f"{counts[EXPLAINED]} differ for a checked reason, {counts[MISMATCH]} differ unexplained. "
+            f"{len(self.not_recomputed)} not recomputed."
         )
 
     def __repr__(self) -> str:
@@ -43,8 +43,7 @@ class Report(Result):
 
     def _table(self) -> Table:
         cells = [
-            (row.source, row.quantity, row.published or "none", row.computed_text, _MATCH_COLUMN[row.status])
-            for row in self.rows
+            (row.source, row.quantity, row.published, row.computed_text, _MATCH_COLUMN[row.status]) for row in self.rows
         ]
         return Table([("source", "quantity", "published", "computed", "match"), *cells], "<<>><")
 
@@ -54,7 +53,7 @@ class Report(Result):
 
     def _parts(self) -> list[object]:
         noted = [row for row in (*self.rows, *self.not_recomputed) if row.reason]
-        notes = [(row.source, row.quantity, row.published or "none", row.status, row.reason or "") for row in noted]
+        notes = [(row.source, row.quantity, row.published, row.status, row.reason or "") for row in noted]
         return [
             self.summary,
             self.rows and self._table(),
@@ -94,6 +93,6 @@ def _notes(title: str, rows: Iterable[Row]) -> str:
     """Rows with the same reason share it."""
     by_reason: dict[str | None, list[str]] = defaultdict(list)
     for row in rows:
-        by_reason[row.reason].append(f"  {row.quantity}: {row.published or 'none published'} ({row.source})")
+        by_reason[row.reason].append(f"  {row.quantity}: {row.published} ({row.source})")
     lines = [line for reason, named in by_reason.items() for line in (*named, paragraph("    why", reason or ""))]
     return "\n".join([title, *lines]) if lines else ""

@@ -61,8 +61,8 @@ class StateEstimate(Result):
     def _parts(self) -> list[object]:
         rows = [
             ("states up to symmetry", f"about {_short(self.estimate)}"),
-            ("95% interval", f"{_short(self.low, floor)} to {_short(self.high, ceil)} (±{self.margin:.1%})"),
-            ("without symmetry", f"{_short(self.raw_low, floor)} to {_short(self.raw_high, ceil)}"),
+            ("95% interval", f"{range_text(self.low, self.high)} (±{self.margin:.1%})"),
+            ("without symmetry", range_text(self.raw_low, self.raw_high)),
             ("superset", f"{self.superset.classes:,} classes, counted exactly"),
         ]
         if self.full < self.samples:
@@ -85,8 +85,13 @@ class StateEstimate(Result):
         }
 
 
+def range_text(low: int, high: int) -> str:
+    """The ends are rounded outwards."""
+    return f"{_short(low, floor)} to {_short(high, ceil)}"
+
+
 def _short(count: int, rounding: Any = round) -> str:
-    """Four digits of a large number. The ends of an interval are rounded outwards."""
+    """Four digits of a large number."""
     if count < 10**6:
         return f"{count:,}"
     scale = 10 ** (len(str(count)) - 4)

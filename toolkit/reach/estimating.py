@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from heapq import merge
 
+from toolkit._progress import brief_interrupt
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source, source_name
 from toolkit.games import Rules, get_rules
@@ -24,6 +25,7 @@ BATCH = 32  # samples to a message
 QUICK_CELLS = 9  # on larger boards a whole game takes long enough to travel alone
 
 
+@brief_interrupt("estimating the states")
 def estimate_states(
     rows: int,
     cols: int,
@@ -42,7 +44,7 @@ def estimate_states(
 
     Every sample is screened by a short search. The first `full` of them, by default all, are then decided in full;
     one that needs more than `work` is unknown. The result never depends on `threads`, which defaults to all cores.
-    A run resumes from its `checkpoint` file, also with more samples. Ctrl-C saves that file and raises `OutOfBudget`.
+    A run resumes from its `checkpoint` file, also with more samples. Ctrl-C saves that file first.
 
     >>> found = estimate_states(2, 2, samples=200, threads=1, progress=False)
     >>> found.low <= 110 <= found.high, found.unknown
@@ -81,7 +83,9 @@ def estimate_states(
             kept = (
                 "a checkpoint would have kept them" if checkpoint is None else f"{source_name(checkpoint)} keeps them"
             )
-            raise OutOfBudget(f"{cause}, after {done:,} of {samples:,} samples; {kept}") from None
+            # An interrupt stays one, so that a caller with more work to do stops too.
+            kind = KeyboardInterrupt if isinstance(stop, KeyboardInterrupt) else OutOfBudget
+            raise kind(f"{cause}, after {done:,} of {samples:,} samples; {kept}") from None
         finally:
             save()
     return StateEstimate.of(job, "".join(outcomes[:samples]), full)
