@@ -10,6 +10,7 @@ same load. Needs a Unix-like system.
 import argparse
 import shlex
 import tempfile
+import time
 from statistics import median
 
 from measuring import MACHINE, Usage, baseline, measure, measure_program, summary
@@ -46,24 +47,37 @@ def ratios(slower: list[float], faster: list[float]) -> str:
     return summary([one / other for one, other in zip(slower, faster, strict=True)], "")
 
 
+def gain_of_the_sweep(rounds: int) -> str:
+    """Of two threads over one, in a process that has loaded the kernels."""
+    from toolkit.states import count_states  # not before: a child's peak memory starts at its parent's
+
+    def seconds(threads: int) -> float:
+        start = time.perf_counter()
+        count_states(4, 4, target=16, threads=threads, progress=False)
+        return time.perf_counter() - start
+
+    seconds(2)
+    return summary([seconds(1) / seconds(2) for _ in range(rounds)], "")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--peer-states", metavar="COMMAND")
-    parser.add_argument("--peer-solve", metavar="COMMAND")
+    parser.add_argument("--peer-states", metavar="COMMAND", action="append", default=[], help="may be repeated")
+    parser.add_argument("--peer-solve", metavar="COMMAND", action="append", default=[], help="may be repeated")
     parser.add_argument("--large", action="store_true", help="also run larger jobs in memory, once each")
     args = parser.parse_args()
-    peers = {job: command for job, command in ((STATES, args.peer_states), (SOLVE, args.peer_solve)) if command}
+    peers = {STATES: args.peer_states, SOLVE: args.peer_solve}
     runs: dict[str, list[Usage]] = {job: [] for job in (*TARGETS, THREADS.format(1), THREADS.format(2))}
-    peer_runs: dict[str, list[Usage]] = {job: [] for job in peers}
+    peer_runs: dict[str, list[Usage]] = {command: [] for commands in peers.values() for command in commands}
     with tempfile.TemporaryDirectory() as cache:
         first, sorts = [measure(job, cache) for job in (STATES, SOLVE)], []
         for _ in range(args.rounds):
             sorts.append(baseline())
             for job, usages in runs.items():
                 usages.append(measure(f"{job} --json", cache))
-            for job, command in peers.items():
-                peer_runs[job].append(measure_program(shlex.split(command)))
+            for command, usages in peer_runs.items():
+                usages.append(measure_program(shlex.split(command)))
         print(f"{MACHINE}; medians of {args.rounds} rounds; the baseline takes {summary(sorts, ' s')}\n")
         print(f"{'':54}{'wall s':>8}{'CPU s':>8}{'peak MB':>8}{'M states/s':>12}")
         for job, usages in runs.items():
@@ -73,9 +87,9 @@ def main() -> None:
             else:
                 gain = ratios([usage.wall for usage in runs[THREADS.format(1)]], walls)
                 row(job, usages, states, f"{gain} times as fast; target {THREADS_TARGET}" if job[-1] == "2" else "")
-            if job in peers:
-                cpu = ratios([usage.cpu for usage in peer_runs[job]], [usage.cpu for usage in usages])
-                row("  the peer", peer_runs[job], states, f"{cpu} times our CPU; target {PEER_TARGET}")
+            for command in peers.get(job, ()):
+                cpu = ratios([usage.cpu for usage in peer_runs[command]], [usage.cpu for usage in usages])
+                row(f"  {command[-50:]}", peer_runs[command], states, f"{cpu} times our CPU; target {PEER_TARGET}")
         for job, usage in zip((STATES, SOLVE), first, strict=True):
             row(f"{job}, compiling", [usage], states_of(job, runs[job][0], cache))
         if args.large:
@@ -84,6 +98,7 @@ def main() -> None:
         for job in LARGE_JOBS if args.large else ():
             usage = measure(f"{job} --json", cache)
             row(job, [usage], states_of(job, usage, cache))
+    print(f"\nwithout start-up, two threads are {gain_of_the_sweep(args.rounds)} times as fast as one")
 
 
 if __name__ == "__main__":
