@@ -29,7 +29,7 @@ _PERFECT = "2048-4x4-max-score"
 _FIBONACCI = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
 _SMOOTH = sorted(2**twos * 3**threes for twos in range(16) for threes in range(11))
 _WHOLE_4X3 = "it needs the whole 4x3 game, over 20,000 times the size of 3x3"
-_TO_64 = "it is 26 times the size of the game to 32, with 856 million states in one layer"
+_TO_64 = "it takes a core-hour and 41 GB of disk: python -m toolkit.states 4 4 --target 64 --store DIR"
 
 
 def _counted(source: str, shape: Shape, name: str, published: str, target: int | None = None, **more: Any) -> Claim:

@@ -9,12 +9,12 @@ from toolkit.states.machine import size_text
 from toolkit.states.partitioned.sizes import least_memory, parts_for, task_memory
 
 NODES_PER_STATE = {False: 0.65, True: 0.33}  # by whether the game has cards
-# Each rate is the highest among the measured jobs.
-COUNTING_SECONDS = 60e-9  # of a core, for a state
-SOLVING_SECONDS = 150e-9
-NODE_BYTES = 1.7
-SPILL_BYTES = 25.0  # for a node of the largest layer
-FLOAT_BYTES, INTEGER_BYTES = 7.0, 1.0  # of a value
+# Each rate is the highest among the measured jobs of over 500 million states.
+COUNTING_SECONDS = 95e-9  # of a core, for a state
+SOLVING_SECONDS = 320e-9
+NODE_BYTES = 2.25
+SPILL_BYTES = 37.0  # for a node of the largest layer
+FLOAT_BYTES, INTEGER_BYTES = 7.0, 1.0  # of a value, with room: two such took 5.5 together
 
 
 class Cost(NamedTuple):
@@ -24,18 +24,17 @@ class Cost(NamedTuple):
     parts: int  # of the largest layer: no more cores than this can help
 
     @classmethod
-    def of(cls, states: float, largest: float, cards: bool = False, values: Sequence[float] = ()) -> "Cost":
-        """From the states in all and in the largest layer. `values` has the bytes of each objective, for a node."""
-        nodes, widest = states * NODES_PER_STATE[cards], largest * NODES_PER_STATE[cards]
-        parts, sources = parts_for(widest), 6 if cards else 2
+    def estimated(cls, job: Job, size: Estimate, values: Sequence[float] = ()) -> "Cost":
+        """`values` has the bytes of each objective, for a node."""
+        share = NODES_PER_STATE[job.cards]
+        if not job.cards:  # few kinds of tile leave a board open, so that more states slide to one afterstate
+            share = min(share, 1.15 * job.top_rank / job.cells)
+        nodes, widest = size.states * share, float(size.layers.max()) * share
+        parts, sources = parts_for(widest), 6 if job.cards else 2
         rows = widest / parts
         task = max(task_memory(sources * rows), task_memory(rows, len(values)))
-        seconds = states * (SOLVING_SECONDS if values else COUNTING_SECONDS)
+        seconds = size.states * (SOLVING_SECONDS if values else COUNTING_SECONDS)
         return cls(seconds / 3600, nodes * (NODE_BYTES + sum(values)) + widest * SPILL_BYTES, task, parts)
-
-    @classmethod
-    def estimated(cls, job: Job, size: Estimate, values: Sequence[float] = ()) -> "Cost":
-        return cls.of(size.states, float(size.layers.max()), job.cards, values)
 
     @property
     def memory(self) -> float:
