@@ -26,7 +26,7 @@ RULES = get_rules("2048")
 # The largest tile that is tried against hostile spawns, by default and in a full run. Other boards are solved whole.
 TILES_TRIED = {(2, 5): (64, 64), (2, 6): (32, 128), (3, 4): (32, 128), (4, 4): (16, 32)}
 SUMS_OF_4X3 = 160, 400  # how far its layers are counted, likewise
-SAMPLES = (1_500, 30), (30_000, 600)  # how many boards are screened, and decided in full, likewise
+SAMPLES = (1_500, 100), (30_000, 600)  # how many boards are screened, and decided in full, likewise
 
 
 class Guarantee(NamedTuple):

@@ -57,13 +57,13 @@ def _guarantee(shape: Shape, published: str) -> Claim:
     return Claim("SL", f"{shape_text(shape)}: guaranteed tile", published, compute)
 
 
-def _sampled(source: str, shape: Shape, published: str, below: int | None = None) -> Claim:
+def _sampled(source: str, shape: Shape, published: str, below: int | None = None, raw: bool = False) -> Claim:
     def compute(lab: Lab) -> Value:
         found = lab.estimate(shape, below)
-        return Interval(found.low, found.high)
+        return Interval(found.raw_low, found.raw_high) if raw else Interval(found.low, found.high)
 
     game = shape_text(shape) + f" below {below}" * bool(below)
-    return Claim(source, f"{game}: states, 95% interval", published, compute)
+    return Claim(source, f"{game}: states{' without symmetry' * raw}, 95% interval", published, compute)
 
 
 def _bounded(shape: Shape, name: str, published: str, target: int = 2048) -> Claim:
@@ -139,7 +139,7 @@ CLAIMS = (
     _bounded((4, 4), "total", "44,096,709,674,720,289"),
     _bounded((4, 4), "tightened", "44,096,167,159,459,777"),
     _bounded((4, 4), "last_sum", "9,212"),
-    _sampled("LM2", (4, 4), "at most 44,096,167,159,459,777", below=2048),
+    _sampled("LM2", (4, 4), "at most 44,096,167,159,459,777", below=2048, raw=True),
     _counted("LM3", (2, 2), "live", "15", 8),
     _counted("LM3", (2, 2), "live", "35", 16),
     _counted("LM3", (2, 2), "live", "57", 32),
@@ -203,7 +203,7 @@ CLAIMS = (
     Claim("D", "4x4: those with a last spawn", "23,408,633,018,322,063,480", lambda _: Superset(4, 4).boards),
     Claim("D", "4x4: classes of those", "2,926,079,231,642,763,765", lambda _: Superset(4, 4).classes),
     Claim("D", "4x4: states", "at most 2,856,448,098,561,271,997", "it counts a finer superset than we do"),
-    _sampled("D", (4, 4), "at most 2,856,448,098,561,271,997"),
+    _sampled("D", (4, 4), "at most 2,856,448,098,561,271,997")._replace(long=True),
     Claim("D", "4x4: largest tile", "131,072", lambda lab: lab.attained(_PERFECT).verdict.max_tile),
     Claim("D", "4x4: longest game", "at most 131,052", lambda lab: lab.attained(_PERFECT).verdict.moves),
     Claim("D", "4x4: highest score", "at least 3,925,224", lambda lab: lab.attained(_PERFECT).verdict.score),
