@@ -41,7 +41,7 @@ WORK = {
 @pytest.fixture(scope="module")
 def kernel():
     kernel, client = manager.start_new_kernel(cwd=Path(__file__).parents[1])
-    assert run((kernel, client), SETUP + "long_game = random_game(60, 60, max_moves=2000)") == []
+    assert run((kernel, client), SETUP + "long_game = random_game(60, 60, max_moves=10_000)") == []
     yield kernel, client
     client.stop_channels()
     kernel.shutdown_kernel(now=True)

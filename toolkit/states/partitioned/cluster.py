@@ -89,6 +89,8 @@ class Workers:
         keys = [f"{task.__name__.strip('_')}-{os.urandom(16).hex()}" for _ in calls]
         futures = self._client.map(operator.call, calls, key=keys) if calls else []
         try:
+            for future in futures:  # wait here, because an interrupted `gather` has asyncio log tracebacks
+                future.exception()
             results = [pickle.loads(result) for result in self._client.gather(futures)]
         finally:
             for future in futures:
