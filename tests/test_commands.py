@@ -4,8 +4,8 @@ import json
 import sys
 
 import pytest
-from processes import answer, interrupted, run
 
+from tests.support.processes import answer, interrupted, run
 from toolkit.__main__ import COMMANDS, REDUCTIONS
 from toolkit.bounds import bounds
 from toolkit.states import count_states
