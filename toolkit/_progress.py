@@ -1,11 +1,11 @@
-"""What progress displays share, and how an interrupt looks in a notebook."""
+"""The one progress display, and how an interrupt looks in a notebook."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -19,6 +19,51 @@ def is_watched() -> bool:
 def _kernel_shell() -> Any:
     shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules and "IPython" in sys.modules else None
     return shell if hasattr(shell, "kernel") else None
+
+
+class Show(Protocol):
+    def __call__(self, done: float = 0, note: str = "") -> None: ...
+
+
+@contextmanager
+def progress_display(
+    title: str,
+    unit: str = "",
+    *,
+    total: float | None = None,
+    first: float = 0,
+    note: str = "",
+    shown: bool = True,
+    logged: bool = False,
+) -> Iterator[Show]:
+    """Gives `show(done, note)`, to call now and then. A `total` makes a bar, a `unit` a count, and neither a clock.
+
+    It appears after a moment, or at once if it starts with a `note`. Only if `logged` does it reach a log, and seldom.
+    """
+    watched = is_watched()
+    if not (shown and (watched or logged)):
+        yield lambda done=0, note="": None
+        return
+    count = f"{{n:,}}{'/{total:,}' * bool(total)} {unit}, " * bool(unit)
+    layout = f"{{percentage:3.0f}}%|{{bar}}| {count}{{elapsed}}<{{remaining}}" if total else f"{count}{{elapsed}}"
+    with load_tqdm()(
+        desc=title,
+        total=total,
+        initial=first,
+        bar_format=f"{{desc}}: {layout}{{postfix}}",
+        postfix=note or None,
+        delay=0 if note else 0.5 if watched else 1,
+        mininterval=0.2 if watched else 3,
+        miniters=0,
+        smoothing=0,
+        leave=False,
+    ) as bar:
+
+        def show(done: float = 0, note: str = "") -> None:
+            bar.set_postfix_str(note, refresh=False)
+            bar.update(done - bar.n)
+
+        yield show
 
 
 def load_tqdm() -> "type[tqdm[Any]]":
