@@ -14,7 +14,7 @@ from statistics import mean, median
 from measuring import MACHINE, measure
 
 from toolkit.reach import Superset, decide
-from toolkit.reach.deciding import DEFAULT_SECONDS
+from toolkit.reach.api import DEFAULT_SECONDS
 from toolkit.replay import replay
 
 TARGETS = {(3, 3): "a yes in 20 ms", (4, 4): "a yes in 10 s, under 2% unknown, 2 GB"}

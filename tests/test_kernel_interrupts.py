@@ -13,6 +13,7 @@ import threading
 from reductions import nphard, pspace
 from toolkit.formats import parse_qdimacs
 from toolkit.games import random_game
+from toolkit.reach import estimate_states
 from toolkit.replay import Timeline, save_animation
 from toolkit.sat import ask, decide
 from toolkit.solve import solve
@@ -28,6 +29,7 @@ WORK = {
     "states": ("count_states(3, 4, force=True)", "sum ", "Interrupted: 2048 on 3x4"),
     "solve": ("solve(3, 3)", "sum ", "Interrupted: 2048 on 3x3"),
     "evaluate": ("solve(2, 2).evaluate(lambda _, legal: legal, games=10**7)", "games", "Interrupted: sampling"),
+    "estimate": ("estimate_states(3, 3, samples=10**6, threads=2)", "samples", "Interrupted: estimating"),
     "sat": ("decide(ask('new:4x4', tile=256, moves=64), force=True)", "cadical", "interrupted"),
     "witness": ("find_witness(5, 5, 'max-score', 'threes', seed=1)", "%", "interrupted"),
     "nphard": ("nphard.solve(nphard.build([[n, -n] for n in range(1, 25)]), count=True)", "boards", "interrupted"),

@@ -7,8 +7,8 @@ import pytest
 
 from toolkit.bounds import bounds
 from toolkit.errors import CheckFailed, InputError, TooLarge
-from toolkit.theory import ClosedForm, forms_2048
-from toolkit.theory.forms_threes import fewest_whites
+from toolkit.theory import ClosedForm, forms
+from toolkit.theory.forms import fewest_whites
 from toolkit.witness import load_witness
 
 
@@ -97,7 +97,7 @@ def test_complete_search_meets_the_other_games_top_tiles(game, shape):
 
 
 def test_verify_catches_a_false_bound(monkeypatch):
-    monkeypatch.setattr(forms_2048, "_MIN_SCORE", ClosedForm(lambda c: 4, "wishful"))
+    monkeypatch.setattr(forms, "_MIN_SCORE", ClosedForm(lambda c: 4, "wishful"))
     with pytest.raises(CheckFailed, match="min_score"):
         bounds(2, 2, verify=True)
 

@@ -10,12 +10,13 @@ from reductions.figures.__main__ import main as reductions_main
 from reductions.figures.sheets import SHEETS
 from tests.support.processes import answer, interrupted
 from toolkit.errors import InputError
-from toolkit.papers import reproduce, running
+from toolkit.papers import api, reproduce
 from toolkit.papers.__main__ import main
-from toolkit.papers.claims import Claim, Interval, agrees, judge
+from toolkit.papers.api import judge
+from toolkit.papers.computations import Computations
 from toolkit.papers.figures import FIGURES
-from toolkit.papers.lab import Lab
-from toolkit.papers.published import CLAIMS, SOURCES
+from toolkit.papers.published import CLAIMS, SOURCES, Claim
+from toolkit.papers.results import Interval, agrees
 from toolkit.solve import solve
 
 DIFFERING = {claim.published: claim for claim in CLAIMS if claim.difference}
@@ -51,16 +52,16 @@ def test_agreement(published, computed, agreed):
 def test_every_claim_has_a_source_and_reads_as_json():
     for claim in CLAIMS:
         assert set(claim.source.split(", ")) <= SOURCES.keys()
-        assert judge(claim._replace(compute="skipped"), Lab()).to_json()["match"] is None
+        assert judge(claim._replace(compute="skipped"), Computations()).to_json()["match"] is None
 
 
 @pytest.mark.parametrize("published", ["59", "24", pytest.param("3,932,164", marks=pytest.mark.slow)])
 def test_a_wrong_result_cannot_hide_behind_a_known_difference(published):
-    claim, lab = DIFFERING[published], Lab()
-    row = judge(claim, lab)
+    claim, run = DIFFERING[published], Computations()
+    row = judge(claim, run)
     assert (row.status, row.match, row.reason) == ("explained", False, claim.difference.reason)
     for wrong in row.computed - 1, row.computed + 3, int(published.replace(",", "")):
-        assert judge(claim._replace(compute=lambda lab, wrong=wrong: wrong), lab).status == "mismatch"
+        assert judge(claim._replace(compute=lambda run, wrong=wrong: wrong), run).status == "mismatch"
 
 
 def test_a_mismatch_exits_with_1(monkeypatch, capsys):
@@ -74,7 +75,7 @@ def test_a_mismatch_exits_with_1(monkeypatch, capsys):
 
 
 def test_a_witness_that_falls_short_is_a_mismatch():
-    row = judge(Claim("K", "score", "1", lambda lab: lab.attained("threes-2x3-max-score").value), Lab())
+    row = judge(Claim("K", "score", "1", lambda run: run.attained("threes-2x3-max-score").value), Computations())
     assert (row.status, row.computed) == ("mismatch", None)
 
 
@@ -92,15 +93,15 @@ def test_what_is_long_or_does_not_fit_is_listed_with_the_reason(tmp_path):
 @pytest.mark.parametrize("shape", [(1, 4), (2, 2), (2, 3)])
 def test_a_game_that_stops_at_a_tile_gives_the_whole_games_guarantee(shape):
     tile = solve(*shape, objective="guarantee").guaranteed_tile
-    assert Lab().forced(shape, 2 * tile) == (tile, True)
-    assert Lab().forced(shape, tile) == (tile, False)
+    assert Computations().forced(shape, 2 * tile) == (tile, True)
+    assert Computations().forced(shape, tile) == (tile, False)
 
 
 def test_an_interrupt_keeps_the_rows_so_far(monkeypatch, capsys, tmp_path):
-    def interrupt(lab):
+    def interrupt(run):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(running, "CLAIMS", [Claim("E", "one", "1", lambda lab: 1), Claim("E", "two", "2", interrupt)])
+    monkeypatch.setattr(api, "CLAIMS", [Claim("E", "one", "1", lambda run: 1), Claim("E", "two", "2", interrupt)])
     assert main(["--json", "--out", str(tmp_path)]) == 3
     report = json.loads(capsys.readouterr().out)
     assert [[row["quantity"] for row in report[key]] for key in ("rows", "not_recomputed")] == [["one"], ["two"]]

@@ -11,8 +11,7 @@ from toolkit.games import get_rules, random_game
 from toolkit.games.board import images
 from toolkit.reach import Superset, decide
 from toolkit.reach.deciding import at_a_glance, conclusion, start_search
-from toolkit.reach.exhaustive import Exhaustive
-from toolkit.reach.search import roots
+from toolkit.reach.search import Exhaustive, roots
 from toolkit.reach.tables import tables
 from toolkit.states import state_layers
 from toolkit.witness import load_witness, witness_names

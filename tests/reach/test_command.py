@@ -196,9 +196,9 @@ def test_an_estimate_resumes_after_ctrl_c_and_after_a_kill(tmp_path):
     with subprocess.Popen([sys.executable, "-m", *request.split(), "--quiet", "--checkpoint", path]) as process:
         while waiting() == before:
             time.sleep(0.02)
-        workers = psutil.Process(process.pid).children()
+        children = psutil.Process(process.pid).children()
         process.kill()
-    assert len(workers) == 2
-    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=10)[1])
+    assert len(children) >= 2
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, timeout=10)[1])
     assert 0 < waiting() < before
     assert answer(f"{request} --checkpoint", path) == estimate_states(3, 3, samples=1500, threads=1).to_json()

@@ -12,9 +12,8 @@ import pytest
 from tests.support.reach_checks import all_boards, game_of, played_out, without_a_spawn
 from toolkit.errors import InputError, TooLarge
 from toolkit.games import get_rules
-from toolkit.reach import Superset, estimate_states, estimating
-from toolkit.reach.intervals import FISHER, RISK, interval, lower_bound, product_interval, upper_bound
-from toolkit.reach.job import Job
+from toolkit.reach import Superset, estimate_states, sampling
+from toolkit.reach.sampling import FISHER, RISK, Sampling, interval, lower_bound, product_interval, upper_bound
 from toolkit.states import count_states
 
 slow = pytest.mark.slow
@@ -153,7 +152,7 @@ def test_unknowns_widen_the_interval_both_ways():
 
 
 def test_a_run_resumes_and_grows_without_repeating_work(tmp_path, monkeypatch):
-    path, done, outcome = tmp_path / "run.json", [], Job.outcome
+    path, done, outcome = tmp_path / "run.json", [], Sampling.outcome
 
     def watched(job, index, in_full):
         if len(done) == stop_at:
@@ -162,8 +161,8 @@ def test_a_run_resumes_and_grows_without_repeating_work(tmp_path, monkeypatch):
         return outcome(job, index, in_full)
 
     expected = estimate(2, 3, samples=100, full=50)
-    monkeypatch.setattr(Job, "outcome", watched)
-    stop_at = 2 * estimating.BATCH
+    monkeypatch.setattr(Sampling, "outcome", watched)
+    stop_at = 2 * sampling.BATCH
     with pytest.raises(KeyboardInterrupt, match=r"interrupted, after 64 of 100 samples; .*run.json keeps them"):
         estimate(2, 3, samples=100, full=50, checkpoint=path)
     stop_at = None

@@ -20,9 +20,8 @@ from tests.support.reach_checks import (
 )
 from toolkit.games import Board, random_game
 from toolkit.reach import Superset, decide
-from toolkit.reach.exhaustive import Exhaustive
 from toolkit.reach.invariants import broken_invariant
-from toolkit.reach.search import roots
+from toolkit.reach.search import Exhaustive, roots
 from toolkit.reach.tables import tables
 
 SHAPES = [shape for shape in product(range(1, 5), repeat=2) if shape != (1, 1)]

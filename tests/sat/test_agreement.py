@@ -11,7 +11,7 @@ from toolkit.games import GAMES, get_rules, random_game
 from toolkit.replay import replay
 from toolkit.sat import AIDS, ask, decide, encode
 from toolkit.sat.solvers import SAT_SOLVERS
-from toolkit.theory.forms_2048 import fewest_moves_form
+from toolkit.theory.forms import fewest_moves_form
 
 CASES = 16  # for each game and spawn model, half of them "no"
 RESUMING = [name for name, abilities in SAT_SOLVERS.items() if abilities.resumes]

@@ -8,9 +8,9 @@ import numpy as np
 
 from toolkit.games import DIRECTIONS, Board, get_rules
 from toolkit.games.board import transposed
-from toolkit.reach.game import Game
+from toolkit.reach.invariants import ShapedGame
 from toolkit.reach.kernels import CELL, LINK, RANK, SLIDE
-from toolkit.reach.kernels.exhaust import exhaust
+from toolkit.reach.kernels.searches import exhaust
 from toolkit.reach.kernels.step import workspace
 from toolkit.reach.tables import board_of, tables, words
 from toolkit.states import state_layers
@@ -21,7 +21,7 @@ _SCRATCH, _OUT = (np.zeros(array.shape, np.int64) for array in workspace())
 
 
 def game_of(rows, cols, p4=None):
-    return Game.checked(get_rules(p4=p4), rows, cols)
+    return ShapedGame.checked(get_rules(p4=p4), rows, cols)
 
 
 def all_boards(rows, cols, top_rank):

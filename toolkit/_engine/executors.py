@@ -1,10 +1,11 @@
 """One way to run tasks: on threads, in processes, or on Dask (see `cluster`)."""
 
+import os
 import signal
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from typing import Any, Self, TypeVar
 
@@ -13,7 +14,6 @@ from toolkit.errors import OutOfBudget
 Result = TypeVar("Result")
 Arguments = Iterable[tuple[Any, ...]]
 QUEUED_PER_WORKER = 4
-IDLE_SECONDS = 5  # then a worker process ends, so none outlives a killed parent for long
 
 
 class Executor:
@@ -82,21 +82,41 @@ class Threads(Executor):
 
 
 class Processes(Executor):
-    """For plain Python. The workers start afresh, and do not run the user's script again."""
+    """For plain Python. The workers start afresh, do not run the user's script again, and end with their parent."""
 
     def __init__(self, workers: int) -> None:
+        from multiprocessing import Pipe
+
         from loky import ProcessPoolExecutor
 
-        super().__init__(ProcessPoolExecutor(workers, timeout=IDLE_SECONDS), workers)
+        self._pipe, self._started = Pipe(duplex=False), False
+        super().__init__(ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=self._pipe[:1]), workers)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:  # type: ignore[override]
         self._pool.shutdown(kill_workers=True)
+        for end in self._pipe:
+            end.close()
         if isinstance(error, BrokenExecutor):
             raise OutOfBudget("a worker was stopped from outside, perhaps for lack of memory") from None
 
     def _submit(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        with children_ignoring_interrupts():
+        if self._started:
             return super()._submit(task, arguments)
+        self._started = True
+        with children_ignoring_interrupts():  # the first task starts all workers
+            return super()._submit(task, arguments)
+
+
+def _follow_parent(pipe: Any) -> None:
+    """In a worker: leave Ctrl-C to the parent, and end once its side of the pipe closes, as it does after a kill."""
+
+    def end() -> None:
+        with suppress(EOFError):
+            pipe.recv()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end, daemon=True).start()
 
 
 @contextmanager

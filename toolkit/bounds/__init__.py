@@ -1,6 +1,6 @@
 """The table of bounds, each with its status and assumptions."""
 
-from toolkit.bounds.compute import bounds
-from toolkit.bounds.table import Bound, Bounds
+from toolkit.bounds.api import bounds
+from toolkit.bounds.results import Bound, Bounds
 
 __all__ = ["Bound", "Bounds", "bounds"]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from toolkit import plots
 from toolkit.bounds import bounds
 from toolkit.errors import OutOfBudget, TooLarge
+from toolkit.papers.computations import TILES_TRIED, Computations, Guarantee
 from toolkit.papers.gallery import Sheet
-from toolkit.papers.lab import TILES_TRIED, Guarantee, Lab
 from toolkit.plots.arguments import Shape, shape_text
 from toolkit.plots.games import PERFECT_GAME
 from toolkit.plots.sat import answers_by_moves
@@ -34,41 +34,41 @@ def _panels(size: tuple[float, float], stacked: bool, extent: str, *panels: Call
     return Sheet(size, draw, extent)
 
 
-def _chain_layers(lab: Lab) -> Sheet:
-    extent = f"After Lees-Miller. Drawn up to the tile sum 16; to 2048 the chain has {lab.chain().states:,} states."
+def _chain_layers(run: Computations) -> Sheet:
+    extent = f"After Lees-Miller. Drawn up to the tile sum 16; to 2048 the chain has {run.chain().states:,} states."
     return Sheet.of(partial(plots.plot_chain_layers, 16), extent, (10.5, 2.9))
 
 
-def _moves_to_win(lab: Lab) -> Sheet:
+def _moves_to_win(run: Computations) -> Sheet:
     extent = "After Lees-Miller, who samples a million games. This is the whole distribution, less its invisible tails."
-    return Sheet.of(partial(plots.plot_moves_to_win, lab.chain()), extent)
+    return Sheet.of(partial(plots.plot_moves_to_win, run.chain()), extent)
 
 
-def _winning_bags(lab: Lab) -> Sheet:
+def _winning_bags(run: Computations) -> Sheet:
     extent = "After Lees-Miller. The whole chain is solved; bags with a chance below 0.001 are left out."
-    return Sheet.of(partial(plots.plot_winning_bags, lab.chain()), extent)
+    return Sheet.of(partial(plots.plot_winning_bags, run.chain()), extent)
 
 
-def _layer_bounds(lab: Lab) -> Sheet:
+def _layer_bounds(run: Computations) -> Sheet:
     extent = "After Lees-Miller. Every layer, without symmetry. The pale ones lie beyond two empty layers in a row."
     return Sheet.of(plots.plot_layer_bounds, extent)
 
 
-def _total_bounds(lab: Lab) -> Sheet:
+def _total_bounds(run: Computations) -> Sheet:
     return Sheet.of(plots.plot_total_bounds, "After Lees-Miller. Every target from 8 to 2048, without symmetry.")
 
 
-def _state_graph(lab: Lab) -> Sheet:
+def _state_graph(run: Computations) -> Sheet:
     extent = 'After Lees-Miller. The whole game to 32; as in his picture, "won" and "lost" are left out.'
     return Sheet.of(partial(plots.plot_state_graph, (2, 2), target=32, live=True), extent, (15.9, 5.2))
 
 
-def _states_by_sum(lab: Lab) -> Sheet:
+def _states_by_sum(run: Computations) -> Sheet:
     extent = "After Lees-Miller. The whole game to 1024, by exhaustive enumeration."
-    return Sheet.of(partial(plots.plot_states_by_sum, lab.count((3, 3), 1024), live=True), extent)
+    return Sheet.of(partial(plots.plot_states_by_sum, run.count((3, 3), 1024), live=True), extent)
 
 
-def _decision_process(tile: int, size: tuple[float, float], lab: Lab) -> Sheet:
+def _decision_process(tile: int, size: tuple[float, float], run: Computations) -> Sheet:
     solution = solve(2, 2, objective=f"win:{tile}", progress=False)
     extent = (
         f"After Lees-Miller. Every state that this policy meets, up to symmetry; it makes {tile} with the chance "
@@ -77,21 +77,21 @@ def _decision_process(tile: int, size: tuple[float, float], lab: Lab) -> Sheet:
     return Sheet.of(partial(plots.plot_decision_process, solution), extent, size)
 
 
-def _layers_of_4x3(lab: Lab) -> Sheet:
-    counts = lab.layers_of_4x3()
+def _layers_of_4x3(run: Computations) -> Sheet:
+    counts = run.layers_of_4x3()
     last = bounds(4, 3, "2048")["max_sum"].value
     extent = (
-        f"After Yamashita. Our count ends at the tile sum {counts.max_sum}{' (--full goes further)' * (not lab.full)}. "
+        f"After Yamashita. Our count ends at the tile sum {counts.max_sum}{' (--full goes further)' * (not run.full)}. "
         f"The game goes on to {last:,}, and the published count covers all of it."
     )
     return Sheet.of(partial(plots.plot_layer_sizes, counts), extent)
 
 
-def _guaranteed_tiles(lab: Lab) -> Sheet:
+def _guaranteed_tiles(run: Computations) -> Sheet:
     found: dict[Shape, Guarantee] = {}
     for shape in _GUARANTEED:
         with suppress(TooLarge, OutOfBudget):
-            found[shape] = lab.guarantee(shape)
+            found[shape] = run.guarantee(shape)
     if not found:
         raise TooLarge("no board fits the memory")
     exact = {shape: tile for shape, (tile, is_exact) in found.items() if is_exact}
@@ -99,23 +99,23 @@ def _guaranteed_tiles(lab: Lab) -> Sheet:
     ends = ", ".join(f"{shape_text(shape)} at {tile}" for shape, tile in at_least.items())
     extent = (
         f"After Slizkov. Filled cells are exact. Our search ends for {ends or 'no board'}"
-        f"{' (--full goes further)' * (not lab.full)}. Blank boards were not solved."
+        f"{' (--full goes further)' * (not run.full)}. Blank boards were not solved."
     )
     return Sheet.of(partial(plots.plot_guaranteed_tiles, exact, at_least=at_least), extent, (5.2, 5))
 
 
-def _bounds(lab: Lab) -> Sheet:
+def _bounds(run: Computations) -> Sheet:
     extent = "The bounds are proved for every size, and drawn up to 6x6. The games that reach most of them end at 4x4."
     return _panels((7.5, 7), True, extent, plots.plot_bounds, partial(plots.plot_bounds, game="threes"))
 
 
-def _perfect_game(lab: Lab) -> Sheet:
-    game = lab.attained(PERFECT_GAME)
+def _perfect_game(run: Computations) -> Sheet:
+    game = run.attained(PERFECT_GAME)
     extent = f"The perfect game: all {game.verdict.moves:,} moves, replayed by the referee. No game scores more."
     return _panels((7.5, 5.2), True, extent, partial(plots.plot_free_cells, game), partial(plots.plot_score, game))
 
 
-def _sat(lab: Lab) -> Sheet:
+def _sat(run: Computations) -> Sheet:
     questions = [ask(f"new:{board}", tile=_SAT_TILE, moves=_SAT_MOVES) for board in _SAT_BOARDS]
     answers = [answer for question in questions for answer in answers_by_moves(question)]
     extent = (
@@ -125,8 +125,8 @@ def _sat(lab: Lab) -> Sheet:
     return _panels((7.5, 6), True, extent, partial(plots.plot_sat_size, answers), partial(plots.plot_sat_time, answers))
 
 
-def _threes_endings(lab: Lab) -> Sheet:
-    games = [lab.attained(f"threes-4x4-min-score{kind}") for kind in ("", "-checkerboard")]
+def _threes_endings(run: Computations) -> Sheet:
+    games = [run.attained(f"threes-4x4-min-score{kind}") for kind in ("", "-checkerboard")]
     extent = (
         "Left: the lowest final score. Right: the lowest if no two of the 1s and 2s may touch. "
         "Both bounds are proved, and the referee has replayed both games."
@@ -134,7 +134,7 @@ def _threes_endings(lab: Lab) -> Sheet:
     return _panels((6.4, 3.8), False, extent, *(partial(plots.plot_ending, game) for game in games))
 
 
-FIGURES: dict[str, Callable[[Lab], Sheet]] = {
+FIGURES: dict[str, Callable[[Computations], Sheet]] = {
     "chain-layers": _chain_layers,
     "chain-moves": _moves_to_win,
     "chain-bags": _winning_bags,

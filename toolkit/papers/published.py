@@ -1,10 +1,10 @@
 """The published figures, one entry each. They serve for comparison only: no result is read from here."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from toolkit.papers.claims import Claim, Difference, Interval, Value
-from toolkit.papers.lab import SUMS_OF_4X3, Lab
+from toolkit.papers.computations import SUMS_OF_4X3, Computations
+from toolkit.papers.results import Interval, Value
 from toolkit.plots.arguments import Shape, shape_text
 from toolkit.plots.chain import LEAST_SHOWN
 from toolkit.reach import Superset
@@ -32,34 +32,55 @@ _WHOLE_4X3 = "it needs the whole 4x3 game, over 20,000 times the size of 3x3"
 _TO_64 = "it takes a core-hour and 41 GB of disk: python -m toolkit.states 4 4 --target 64 --store DIR"
 
 
+class Difference(NamedTuple):
+    """Why a source differs. The reason counts only if `theirs(run, ours)` gives the published figure."""
+
+    reason: str
+    theirs: Callable[[Computations, Any], float]
+
+
+class Claim(NamedTuple):
+    """`published` is text, so that it keeps its digits: `5,469.21`, `at least 256` or `1; 4; 12`.
+
+    A `long` claim is recomputed in a full run only. In place of a way to `compute` it, text says why there is none.
+    """
+
+    source: str
+    quantity: str
+    published: str
+    compute: Callable[[Computations], Value] | str
+    difference: Difference | None = None
+    long: bool = False
+
+
 def _counted(source: str, shape: Shape, name: str, published: str, target: int | None = None, **more: Any) -> Claim:
     game = shape_text(shape) + f" to {target}" * bool(target)
     noun = {"live": "live states", "dead": "dead boards", "raw_states": "states without symmetry"}.get(name, name)
     noun = "states, as the post counts" if "difference" in more else noun
-    return Claim(source, f"{game}: {noun}", published, lambda lab: getattr(lab.count(shape, target), name), **more)
+    return Claim(source, f"{game}: {noun}", published, lambda run: getattr(run.count(shape, target), name), **more)
 
 
 def _score(shape: Shape, published: str) -> Claim:
     quantity = f"{shape_text(shape)}: best expected score"
-    return Claim(_SOLVERS, quantity, published, lambda lab: float(lab.solve(shape).expected_score or 0))
+    return Claim(_SOLVERS, quantity, published, lambda run: float(run.solve(shape).expected_score or 0))
 
 
 def _chance(source: str, shape: Shape, tile: int, published: str) -> Claim:
     quantity = f"{shape_text(shape)}: best chance of {tile}"
-    return Claim(source, quantity, published, lambda lab: float(lab.solve(shape).win_probability[tile]))
+    return Claim(source, quantity, published, lambda run: float(run.solve(shape).win_probability[tile]))
 
 
 def _guarantee(shape: Shape, published: str) -> Claim:
-    def compute(lab: Lab) -> Value:
-        tile, exact = lab.guarantee(shape)
+    def compute(run: Computations) -> Value:
+        tile, exact = run.guarantee(shape)
         return tile if exact else Interval(tile)
 
     return Claim("SL", f"{shape_text(shape)}: guaranteed tile", published, compute)
 
 
 def _sampled(source: str, shape: Shape, published: str, below: int | None = None, raw: bool = False) -> Claim:
-    def compute(lab: Lab) -> Value:
-        found = lab.estimate(shape, below)
+    def compute(run: Computations) -> Value:
+        found = run.estimate(shape, below)
         return Interval(found.raw_low, found.raw_high) if raw else Interval(found.low, found.high)
 
     game = shape_text(shape) + f" below {below}" * bool(below)
@@ -69,45 +90,45 @@ def _sampled(source: str, shape: Shape, published: str, below: int | None = None
 def _bounded(shape: Shape, name: str, published: str, target: int = 2048) -> Claim:
     noun = {"total": "counting bound", "tightened": "tightened bound", "last_sum": "last layer"}[name]
     quantity = f"{shape_text(shape)} to {target}: {noun}"
-    return Claim("LM2", quantity, published, lambda lab: getattr(lab.bound(shape, target), name))
+    return Claim("LM2", quantity, published, lambda run: getattr(run.bound(shape, target), name))
 
 
 def _chained(quantity: str, published: str, compute: Callable[[Any], Value]) -> Claim:
-    return Claim("LM1", f"chain to 2048: {quantity}", published, lambda lab: compute(lab.chain()))
+    return Claim("LM1", f"chain to 2048: {quantity}", published, lambda run: compute(run.chain()))
 
 
 def _first_layers(last: int, in_layer: str, in_all: str) -> list[Claim]:
-    def sizes(lab: Lab) -> list[int]:
-        counts = lab.count((4, 3), max_sum=last) if last > SUMS_OF_4X3[0] else lab.layers_of_4x3()
+    def sizes(run: Computations) -> list[int]:
+        counts = run.count((4, 3), max_sum=last) if last > SUMS_OF_4X3[0] else run.layers_of_4x3()
         return [layer.states for layer in counts.layers if layer.sum <= last]
 
     long = last > SUMS_OF_4X3[0]
     return [
-        Claim("Y", f"4x3: states with the tile sum {last}", in_layer, lambda lab: sizes(lab)[-1], long=long),
-        Claim("Y", f"4x3: states up to the tile sum {last}", in_all, lambda lab: sum(sizes(lab)), long=long),
+        Claim("Y", f"4x3: states with the tile sum {last}", in_layer, lambda run: sizes(run)[-1], long=long),
+        Claim("Y", f"4x3: states up to the tile sum {last}", in_all, lambda run: sum(sizes(run)), long=long),
     ]
 
 
-def _from_two_twos(lab: Lab) -> float:
+def _from_two_twos(run: Computations) -> float:
     """Any placing gives this value, to many more digits than were published."""
-    return float(lab.solve((3, 3), "2 2 ./. . ./. . .").expected_score or 0)
+    return float(run.solve((3, 3), "2 2 ./. . ./. . .").expected_score or 0)
 
 
-def _with_checkerboard(lab: Lab, ours: int) -> int:
-    lowest, checkerboard = (lab.attained(f"threes-4x4-min-score{kind}") for kind in ("", "-checkerboard"))
+def _with_checkerboard(run: Computations, ours: int) -> int:
+    lowest, checkerboard = (run.attained(f"threes-4x4-min-score{kind}") for kind in ("", "-checkerboard"))
     threes = [sum(line.count(3) for line in game.verdict.board.values) for game in (lowest, checkerboard)]
     return ours + 3 * (threes[1] - threes[0])
 
 
-def _without_spawned_fours(lab: Lab, ours: int) -> int:
-    record = lab.attained(_PERFECT).record
+def _without_spawned_fours(run: Computations, ours: int) -> int:
+    record = run.attained(_PERFECT).record
     dealt = [*record.start, *(spawn for move in record.moves for spawn in move.spawns)]
     return ours + 4 * sum(tile.value == 4 for tile in dealt)
 
 
 SENTINELS = Difference(
     'The post adds two states, "won" and "lost", to the live ones. Checked: ours + 2 is the published figure.',
-    lambda lab, ours: ours + 2,
+    lambda run, ours: ours + 2,
 )
 CHECKERBOARD = Difference(
     "The published figure is right if no two of the 1s and 2s may touch at the end, but the rules let equal ones "
@@ -204,13 +225,13 @@ CLAIMS = (
     Claim("D", "4x4: classes of those", "2,926,079,231,642,763,765", lambda _: Superset(4, 4).classes),
     Claim("D", "4x4: states", "at most 2,856,448,098,561,271,997", "it counts a finer superset than we do"),
     _sampled("D", (4, 4), "at most 2,856,448,098,561,271,997")._replace(long=True),
-    Claim("D", "4x4: largest tile", "131,072", lambda lab: lab.attained(_PERFECT).verdict.max_tile),
-    Claim("D", "4x4: longest game", "at most 131,052", lambda lab: lab.attained(_PERFECT).verdict.moves),
-    Claim("D", "4x4: highest score", "at least 3,925,224", lambda lab: lab.attained(_PERFECT).verdict.score),
-    Claim("MSE", "4x4: highest score", "3,932,164", lambda lab: lab.attained(_PERFECT).verdict.score, SPAWNED_FOURS),
+    Claim("D", "4x4: largest tile", "131,072", lambda run: run.attained(_PERFECT).verdict.max_tile),
+    Claim("D", "4x4: longest game", "at most 131,052", lambda run: run.attained(_PERFECT).verdict.moves),
+    Claim("D", "4x4: highest score", "at least 3,925,224", lambda run: run.attained(_PERFECT).verdict.score),
+    Claim("MSE", "4x4: highest score", "3,932,164", lambda run: run.attained(_PERFECT).verdict.score, SPAWNED_FOURS),
     Claim("E", "change-making: Fibonacci tiles", "1; 4; 12; 33; 88", lambda _: change_making_bounds(_FIBONACCI, 5)),
     Claim(
         "E", "change-making: 3-smooth tiles", "1; 5; 23; 185; 1,721; 15,545", lambda _: change_making_bounds(_SMOOTH, 6)
     ),
-    Claim("K", "Threes! 4x4: lowest score", "24", lambda lab: lab.attained("threes-4x4-min-score").bound, CHECKERBOARD),
+    Claim("K", "Threes! 4x4: lowest score", "24", lambda run: run.attained("threes-4x4-min-score").bound, CHECKERBOARD),
 )

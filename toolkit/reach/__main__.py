@@ -13,9 +13,9 @@ from toolkit.errors import InputError
 from toolkit.formats import read_board, write_record
 from toolkit.formats.text import check_outputs, quoted
 from toolkit.reach import decide, estimate_states
-from toolkit.reach.deciding import DEFAULT_SECONDS
-from toolkit.reach.game import check_rules
-from toolkit.reach.job import DEFAULT_WORK
+from toolkit.reach.api import DEFAULT_SECONDS
+from toolkit.reach.invariants import check_rules
+from toolkit.reach.sampling import DEFAULT_WORK
 
 EXAMPLES = """
   python -m toolkit.reach "2 4 8 16/256 128 64 32/512 1K 2K 4K/. . . 2" -o game.txt

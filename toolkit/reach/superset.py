@@ -12,8 +12,7 @@ from typing import Any
 from toolkit._results import Result, facts
 from toolkit.games import Board, Rules, get_rules
 from toolkit.games.board import images, whole_number
-from toolkit.reach.game import SIDE, Game
-from toolkit.reach.invariants import crowded_rank, is_opening, last_spawns
+from toolkit.reach.invariants import SIDE, ShapedGame, crowded_rank, is_opening, last_spawns
 from toolkit.theory.counting import target_rank
 
 Cycles = list[int]  # the cycles of a symmetry, each as a mask of its cells
@@ -34,11 +33,11 @@ class Superset(Result):
     boards: int
     classes: int
     below: int | None
-    _game: Game = field(repr=False)
+    _game: ShapedGame = field(repr=False)
     _top_rank: int = field(repr=False)
 
     def __init__(self, rows: int, cols: int, game: str | Rules = "2048", *, below: int | None = None) -> None:
-        checked = Game.checked(get_rules(game), rows, cols)
+        checked = ShapedGame.checked(get_rules(game), rows, cols)
         top_rank = checked.top_rank
         if below is not None:
             top_rank = min(top_rank, target_rank(below, checked.rules, least=8) - 1)
@@ -108,7 +107,7 @@ def _cycle_of_each_cell(rows: int, cols: int) -> list[list[int]]:
 
 
 @lru_cache(maxsize=32)
-def _fixed_counts(game: Game, top_rank: int) -> list[int]:
+def _fixed_counts(game: ShapedGame, top_rank: int) -> list[int]:
     """How many boards of the superset each symmetry fixes."""
     rows, cols = game.shape
     cells = [1 << SIDE * row + col for row in range(rows) for col in range(cols)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from toolkit.games import DIRECTIONS, Board
 from toolkit.games.board import lanes
-from toolkit.reach.game import SIDE, Game, frame_index
+from toolkit.reach.invariants import SIDE, ShapedGame, frame_index
 
 Numbers = NDArray[np.int64]
 Words = tuple[int, int]  # a byte for each cell of the frame: the upper two rows, and the lower two
@@ -63,13 +63,13 @@ def words(board: Board) -> Words:
     return whole & (2**64 - 1), whole >> 64
 
 
-def board_of(both: Words, game: Game) -> Board:
+def board_of(both: Words, game: ShapedGame) -> Board:
     (rows, cols), cells = game.shape, (both[0] | both[1] << 64).to_bytes(SIDE**2, "little")
     return Board(tuple(tuple(cells[SIDE * row : SIDE * row + cols]) for row in range(rows)), game.rules.tiles)
 
 
 @lru_cache(maxsize=32)
-def first_moves(game: Game) -> dict[Words, tuple[Board, str]]:
+def first_moves(game: ShapedGame) -> dict[Words, tuple[Board, str]]:
     """For each first afterstate, an opening and a slide that lead to it."""
     openings = (position.board for _, position in game.rules.opening_positions(*game.shape))
     return {
@@ -80,7 +80,7 @@ def first_moves(game: Game) -> dict[Words, tuple[Board, str]]:
 
 
 @lru_cache(maxsize=32)
-def tables(game: Game) -> Tables:
+def tables(game: ShapedGame) -> Tables:
     weights = Weights()
     walls = np.zeros(1 << SIDE**2, np.uint8)
     for bit, direction in enumerate(DIRECTIONS):
@@ -102,7 +102,7 @@ def tables(game: Game) -> Tables:
     )
 
 
-def _reserve(game: Game, weights: Weights) -> Numbers:
+def _reserve(game: ShapedGame, weights: Weights) -> Numbers:
     splits_left = np.arange(RANKS) - game.spawns[-1]
     spawns = (splits_left > 0) * splits_left * weights.reserve
     return np.rint(spawns * UNIT).astype(np.int64) << game.spawns[0]
@@ -112,7 +112,7 @@ def _grids(masks: Numbers) -> Numbers:
     return (masks[:, None] >> np.arange(SIDE**2) & 1).reshape(-1, SIDE, SIDE)
 
 
-def _layouts(game: Game) -> tuple[Numbers, Numbers]:
+def _layouts(game: ShapedGame) -> tuple[Numbers, Numbers]:
     """A layout's key is its tiles per line, in base 5. A mirror keeps the set, so opposite slides share it."""
     grids, keys_per_axis = _grids(np.array(sorted(game.layouts), np.int64)), (SIDE + 1) ** SIDE
     seen = np.concatenate([grids, grids.transpose(0, 2, 1)])
@@ -124,7 +124,7 @@ def _layouts(game: Game) -> tuple[Numbers, Numbers]:
     )
 
 
-def _raggedness(game: Game) -> NDArray[np.uint8]:
+def _raggedness(game: ShapedGame) -> NDArray[np.uint8]:
     """How far the tiles per line are from only rising or only falling."""
     masks, by_axis = np.arange(1 << SIDE**2, dtype=np.uint16), []
     for lines, first, step in ((game.shape[0], 0x000F, SIDE), (game.shape[1], 0x1111, 1)):
@@ -134,7 +134,7 @@ def _raggedness(game: Game) -> NDArray[np.uint8]:
     return np.array(by_axis, np.uint8)
 
 
-def _full_lines(game: Game) -> NDArray[np.uint16]:
+def _full_lines(game: ShapedGame) -> NDArray[np.uint16]:
     masks, full = np.arange(1 << SIDE**2), np.zeros((2, 1 << SIDE**2), np.uint16)
     for axis, direction in enumerate("LU"):
         for line in lanes(*game.shape)[direction]:
@@ -143,7 +143,7 @@ def _full_lines(game: Game) -> NDArray[np.uint16]:
     return full
 
 
-def _pull(game: Game, weights: Weights) -> Numbers:
+def _pull(game: ShapedGame, weights: Weights) -> Numbers:
     rows, cols = game.shape
     pull = np.zeros((SIDE, SIDE, RANKS, 4), np.int16)
     heft = np.arange(RANKS) / 8 * weights.corner * UNIT

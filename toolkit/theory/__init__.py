@@ -2,10 +2,9 @@
 
 from toolkit.theory.chain import Chain, board_free_chain
 from toolkit.theory.change import change_making_bounds
-from toolkit.theory.closed_form import ClosedForm
 from toolkit.theory.counting import CountingBound, counting_bound, counting_formula
 from toolkit.theory.envelope import EnvelopeCount, envelope_count, rank_envelope
-from toolkit.theory.forms import closed_forms
+from toolkit.theory.forms import ClosedForm, closed_forms
 from toolkit.theory.scores import score_range
 
 __all__ = [

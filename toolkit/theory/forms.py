@@ -1,13 +1,82 @@
-"""The proved bounds of a named game on a given shape."""
+"""The proved bounds of each game, as formulas in the number of cells `c`, each with its proof."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import combinations
+from math import comb
+from typing import TYPE_CHECKING, Any
 
 from toolkit.games import Rules, get_rules
-from toolkit.games.board import checked_shape
+from toolkit.games.board import checked_shape, whole_number
 from toolkit.games.catalogue import Probability
-from toolkit.theory.closed_form import ClosedForm
-from toolkit.theory.forms_2048 import forms_2048, forms_fibonacci
-from toolkit.theory.forms_threes import forms_threes
+from toolkit.games.dealers import BatchDealer
+from toolkit.games.tiles import fibonacci as fibonacci_number
+from toolkit.theory.envelope import spawn_ranks
+
+if TYPE_CHECKING:
+    import sympy
 
 MAX_BOUNDED_CELLS = 1_000_000  # the Threes! deck argument needs c < 3^13
+WINNING_TILE = 2048
+
+
+@dataclass(frozen=True)
+class ClosedForm:
+    """`function` is written once and takes either an integer or a sympy symbol.
+
+    Values therefore need no sympy, whose import alone would take most of the bounds command's time.
+    """
+
+    function: Callable[[Any], Any] = field(repr=False)
+    argument: str
+
+    def value(self, cells: int) -> int:
+        return int(self.function(whole_number(cells, "cells", 2)))
+
+    @property
+    def expression(self) -> "sympy.Expr":
+        """The formula in the symbol `c`."""
+        import sympy
+
+        return sympy.sympify(self.function(sympy.Symbol("c", integer=True, positive=True)))
+
+    def text(self, cells: int | None = None) -> str:
+        """The formula as plain text. With `cells`, all is worked out except powers and Fibonacci numbers."""
+        import sympy
+
+        formula = self.expression
+        if cells is not None:
+            values = dict.fromkeys(formula.free_symbols, cells)
+            kept = {power: f"{power.base}^{power.exp.subs(values)}" for power in formula.atoms(sympy.Pow)}
+            kept |= {term: f"F({term.args[0].subs(values)})" for term in formula.atoms(sympy.fibonacci)}
+            formula = formula.xreplace({term: sympy.Symbol(name) for term, name in kept.items()}).subs(values)
+        return str(formula).replace("**", "^").replace("fibonacci", "F")
+
+    def _repr_latex_(self) -> str:
+        return str(self.expression._repr_latex_())
+
+    def latex(self) -> str:
+        """The formula in `c`, without dollar signs."""
+        import sympy
+
+        return str(sympy.latex(self.expression))
+
+
+def larger(first: Any, second: Any) -> Any:
+    if isinstance(first, int) and isinstance(second, int):
+        return max(first, second)
+    import sympy
+
+    return sympy.Max(first, second)
+
+
+def fibonacci(index: Any) -> Any:
+    if isinstance(index, int):
+        return fibonacci_number(index)
+    import sympy
+
+    return sympy.fibonacci(index)
 
 
 def closed_forms(rows: int, cols: int, game: str = "2048", p4: Probability | None = None) -> dict[str, ClosedForm]:
@@ -28,3 +97,188 @@ def forms_of(rows: int, cols: int, rules: Rules) -> dict[str, ClosedForm]:
     if rules.scores_board:
         return forms_threes(rows, cols, rules)
     return forms_2048(rules) if rules.name == "2048" else forms_fibonacci(rules)
+
+
+# 2048 and Fibonacci 2048
+
+_ENVELOPE = (
+    "Take the first moment with k tiles of at least 2^q, a tile too large to spawn. One of them has just "
+    "been merged, so before that slide there were k+1 tiles of at least 2^(q-1). Repeat down to the largest "
+    "spawn, {spawn}: the tiles must still fit on c cells. So the k-th largest tile is at most {cap}. "
+    "This is the rank envelope, and k = 1 gives the bound."
+)
+_SUM = "The k-th largest tile obeys the rank envelope (see max_tile). Add up the envelope for k = 1 to c."
+_SCORE = (
+    "A tile 2^k has earned (k-1)2^k, less 4 for each spawned 4 inside it. Call a sum tight if it is "
+    "2^(c+2) - 4 - 2^j, for j = 2 to c+1. Two more than a tight sum has c one bits, so it fills the board "
+    "with distinct tiles and ends the game. A game that goes further must step from the tight sum with a 4. "
+    "The full envelope 4, 8, ..., 2^(c+1) lies past all c tight sums, so it scores at most its worth less 4c. "
+    "Any other board matches the envelope in just its m largest tiles, m < c. It lies past m tight sums, and "
+    "its next tile falls short of 2^q, q = c+1-m, which costs q 2^(q-1) >= 4(c-m). That is 4c again."
+)
+_MOVES = (
+    "A game that stands on the sum S after spawning f 4s has dealt S/2 - f tiles, two of them as its opening. "
+    "Each tight sum passed costs a 4 (see max_score), and a step of 2 in S passes at most one. So the count "
+    "is greatest at the largest sum, 2^(c+2) - 4, where f >= c."
+)
+_FEWEST = (
+    "A tile 2^k is made of at least 2^k/{spawn} spawned tiles, and the opening deals two. The last of them "
+    "to arrive must then double at least {doublings} times, and a tile merges at most once in a move."
+)
+_FIBONACCI_ENVELOPE = (
+    "A merged tile lies at most two places in the sequence above its smaller part. Take the first moment with "
+    "k tiles of at least F(q), a tile too large to spawn: before that slide there were k+1 tiles of at least "
+    "F(q-2). Repeat down to the largest spawn, {spawn}: the tiles must still fit on c cells. So the k-th "
+    "largest tile is at most {cap}. This is the rank envelope, and k = 1 gives the bound."
+)
+_MIN_SCORE = ClosedForm(lambda c: 0, "Only merges score, and none scores less than nothing.")
+
+
+def forms_2048(rules: Rules) -> dict[str, ClosedForm]:
+    spawns = spawn_ranks(rules)
+    top = spawns[-1]
+    envelope = _ENVELOPE.format(spawn=2**top, cap=f"2^(c+{top}-k)")
+    forms = {
+        "max_tile": ClosedForm(lambda c: 2 ** (c + top - 1), envelope),
+        "max_score": ClosedForm(lambda c: 4 * ((c - 1) * (2**c - 1)), _SCORE),
+        "max_sum": ClosedForm(lambda c: 2 ** (c + top) - 2**top, _SUM),
+        "max_moves": ClosedForm(lambda c: 2 ** (c + 1) - 4 - c, _MOVES),
+        "fewest_moves_to_max_tile": ClosedForm(lambda c: _fewest_moves(c + top - 1, top), _fewest_argument(top)),
+        "min_score": _MIN_SCORE,
+    }
+    if len(spawns) == 1:
+        forms["max_score"] = ClosedForm(
+            lambda c: (c - 2) * 2 ** (c + top) + 2 ** (top + 1),
+            f"With only {2**top}s spawning, a tile 2^k has earned (k-{top})2^k. Add this up over the rank envelope.",
+        )
+        forms["max_moves"] = ClosedForm(
+            lambda c: 2**c - 3, f"Each tile dealt adds {2**top} to the sum (see max_sum), and the opening deals two."
+        )
+    return forms
+
+
+def fewest_moves_form(exponent: int, rules: Rules) -> ClosedForm:
+    """The lower bound on the moves to the tile 2^exponent. It does not depend on the board."""
+    top = spawn_ranks(rules)[-1]
+    if exponent <= top:
+        return ClosedForm(lambda c: 0, "A tile no larger than a spawn needs no move.")
+    return ClosedForm(lambda c: _fewest_moves(exponent, top), _fewest_argument(top))
+
+
+def _fewest_moves(exponent: Any, spawn_exponent: int) -> Any:
+    doublings = exponent - spawn_exponent
+    return 2**doublings - 2 + doublings
+
+
+def _fewest_argument(spawn_exponent: int) -> str:
+    return _FEWEST.format(spawn=2**spawn_exponent, doublings=f"k-{spawn_exponent}")
+
+
+def forms_fibonacci(rules: Rules) -> dict[str, ClosedForm]:
+    top = spawn_ranks(rules)[-1]
+    envelope = _FIBONACCI_ENVELOPE.format(spawn=top, cap=f"F(2c-2k+{top + 1})")
+    return {
+        "max_tile": ClosedForm(lambda c: fibonacci(2 * c + top - 1), envelope),
+        "max_sum": ClosedForm(lambda c: fibonacci(2 * c + top) - 1, _SUM),
+        "min_score": _MIN_SCORE,
+    }
+
+
+# Threes!, where a *white* is a tile of 3 or more
+
+CELLS_WITHOUT_BONUS = 4  # so few cells cannot make the 48 that a bonus needs
+MAX_IMBALANCE = 4  # between the 1s and the 2s on the board: one deck's worth
+SEARCH_BUDGET = 100_000  # cells visited for one count of whites; on large boards the deck argument wins anyway
+
+_DECK = (
+    "A finished board is full, unless it holds a 12288, which scores more than this. So at least c tiles were "
+    "dealt{opening}. Each whole deck holds four 3s, and a part of one holds a 3 for each card past eight; a bonus "
+    "in place of a card only adds more. No merge lowers the total face value of the whites, and a white scores "
+    "at least its face value."
+)
+_SEPARATION = (
+    "A merge removes as many 1s as 2s, so on the board their numbers differ by at most 4, as in a deck. On a "
+    "finished board no 1 touches a 2, so each region between the whites holds only 1s or only 2s. Trying every "
+    "placement of fewer than {whites} whites shows that their regions cannot be shared out so evenly. "
+    "Each white scores at least 3. A game that ends on 12288 instead scores far more."
+)
+CHECKERBOARD = ClosedForm(
+    lambda c: 3 * (c // 2),
+    "Suppose that no two of the 1s and 2s may touch at the end. Cover the board with floor(c/2) dominoes: each "
+    "must hold a white, which scores at least 3. The real rules ask less, because a 1 does not merge with a 1, "
+    "nor a 2 with a 2.",
+)
+
+
+def forms_threes(rows: int, cols: int, rules: Rules) -> dict[str, ClosedForm]:
+    if rules.final_rank is None:  # bonuses grow with the tiles, and no ceiling is known
+        return {"min_score": _min_score(rows, cols, rules)}
+    ceilings = _small_board_ceilings() if rows * cols <= CELLS_WITHOUT_BONUS else _ceilings(rows, cols, rules)
+    return {**ceilings, "min_score": _min_score(rows, cols, rules)}
+
+
+def _small_board_ceilings() -> dict[str, ClosedForm]:
+    return {
+        "max_tile": ClosedForm(
+            lambda c: 3 * 2 ** (c - 1),
+            "No bonus comes before the first 48. Until then, the first moment with k tiles of at least 3*2^j, j > 0, "
+            "follows one with k+1 tiles of at least 3*2^(j-1). So the k-th largest tile is at most 3*2^(c-k), and "
+            "four cells or fewer never make a 48.",
+        ),
+        "max_score": ClosedForm(
+            lambda c: (3 ** (c + 1) - 3) * Fraction(1, 2),
+            "The k-th largest tile is at most 3*2^(c-k) (see max_tile), which scores 3^(c-k+1). Add these up.",
+        ),
+    }
+
+
+def _ceilings(rows: int, cols: int, rules: Rules) -> dict[str, ClosedForm]:
+    tiles, final = rules.tiles, rules.final_rank or 0
+    lanes = max(rows, cols) if min(rows, cols) > 1 else 1
+    below_final, last_bonus = tiles.points(final - 1), tiles.points(tiles.rank(tiles.value(final - 1) // 8))
+    return {
+        "max_tile": ClosedForm(lambda c: tiles.value(final), "The game ends when this tile is made."),
+        "max_score": ClosedForm(
+            lambda c: (c + lanes) * below_final + last_bonus,
+            "Before the last slide no tile exceeds 6144, which scores 3^12. That slide merges at most one pair in "
+            f"each lane, here {lanes:,}, and a merge gains at most 3^12. The last spawn is at most 6144/8 = 768, "
+            "which scores 3^9. The ceiling is loose: it ignores how the board could come about.",
+        ),
+    }
+
+
+def _min_score(rows: int, cols: int, rules: Rules) -> ClosedForm:
+    """The better of two arguments: the 3s that must be dealt, and the whites that must part 1s from 2s."""
+    undealt = rules.opening_sizes(rows, cols)[-1] if isinstance(rules.dealer, BatchDealer) else 0
+    by_deck = ClosedForm(
+        lambda c: 3 * (4 * ((c - undealt) // 12) + larger(0, (c - undealt) % 12 - 8)),
+        _DECK.format(opening=f", all but the opening's {undealt} or fewer from decks" if undealt else ""),
+    )
+    whites = fewest_whites(rows, cols)
+    if 3 * whites > by_deck.value(rows * cols):
+        return ClosedForm(lambda c: 3 * whites, _SEPARATION.format(whites=whites))
+    return by_deck
+
+
+def fewest_whites(rows: int, cols: int) -> int:
+    """A lower bound on the whites of a finished board: the first count that a complete search cannot rule out."""
+    cells, whites = rows * cols, 0
+    while comb(cells, whites) * cells <= SEARCH_BUDGET:
+        if any(_can_balance(rows, cols, placed) for placed in combinations(range(cells), whites)):
+            break
+        whites += 1
+    return whites
+
+
+def _can_balance(rows: int, cols: int, whites: tuple[int, ...]) -> bool:
+    """Whether the other cells can hold about as many 1s as 2s, with no 1 beside a 2."""
+    free = {divmod(cell, cols) for cell in range(rows * cols) if cell not in whites}
+    differences = {0}
+    while free:
+        region = [free.pop()]
+        for row, col in region:
+            neighbours = free & {(row - 1, col), (row + 1, col), (row, col - 1), (row, col + 1)}
+            free -= neighbours
+            region += neighbours
+        differences = {difference + sign * len(region) for difference in differences for sign in (1, -1)}
+    return min(map(abs, differences)) <= MAX_IMBALANCE

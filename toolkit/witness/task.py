@@ -10,9 +10,7 @@ from toolkit.games.board import checked_shape
 from toolkit.games.catalogue import Probability
 from toolkit.theory.counting import target_rank
 from toolkit.theory.envelope import rank_envelope, spawn_ranks
-from toolkit.theory.forms import forms_of
-from toolkit.theory.forms_2048 import WINNING_TILE, fewest_moves_form
-from toolkit.theory.forms_threes import CHECKERBOARD
+from toolkit.theory.forms import CHECKERBOARD, WINNING_TILE, fewest_moves_form, forms_of
 
 AIMS = ("max-score", "min-score", "fewest-moves")
 MAX_CELLS = 64

@@ -1,10 +1,9 @@
-"""Putting the table together: which bounds to show, what each assumes, and how well it is known."""
+"""Putting the table together: which bounds to show, what each assumes, and which games reach it."""
 
 from dataclasses import replace
 
 from toolkit._results import alternatives, plural
-from toolkit.bounds.table import Bound, Bounds, is_upper
-from toolkit.bounds.witnessed import shipped_games, with_witnesses
+from toolkit.bounds.results import Bound, Bounds, is_upper
 from toolkit.errors import CheckFailed, InputError
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import checked_shape
@@ -13,10 +12,16 @@ from toolkit.theory import ClosedForm, rank_envelope
 from toolkit.theory.counting import target_rank
 from toolkit.theory.envelope import spawn_ranks
 from toolkit.theory.exhaustive import SEARCHED_CELLS, search_extremes
-from toolkit.theory.forms import MAX_BOUNDED_CELLS, forms_of
-from toolkit.theory.forms_2048 import WINNING_TILE, fewest_moves_form
-from toolkit.theory.forms_threes import CELLS_WITHOUT_BONUS, CHECKERBOARD
+from toolkit.theory.forms import (
+    CELLS_WITHOUT_BONUS,
+    CHECKERBOARD,
+    MAX_BOUNDED_CELLS,
+    WINNING_TILE,
+    fewest_moves_form,
+    forms_of,
+)
 from toolkit.witness import load_witness
+from toolkit.witness.shipped import Entry, index
 
 _TO_TILE = "fewest_moves_to_"
 _STATUSES = {
@@ -128,3 +133,35 @@ def _searched(rows: int, cols: int, rules: Rules, known: list[Bound]) -> list[Bo
         if exact > bound.value if is_upper(bound.name) else exact < bound.value:
             raise CheckFailed(f"{bound.game} {bound.name}: the search found {exact}, past the bound {bound.value}")
     return [replace(bound, value=figures[bound.name], kind="exact", status="exhaustive") for bound in proved]
+
+
+def shipped_games(shape: tuple[int, int], rules: Rules) -> dict[str, Entry]:
+    """Those that are legal on this shape, perhaps transposed, under these rules. The odds of a spawn do not matter."""
+    return {
+        name: entry
+        for name, entry in index().items()
+        if (entry.task.rules.name, entry.task.shape) == (rules.name, tuple(sorted(shape)))
+        and (rules.scores_board or spawn_ranks(entry.task.rules) == spawn_ranks(rules))
+    }
+
+
+def with_witnesses(proved: list[Bound], games: dict[str, Entry]) -> list[Bound]:
+    """Mark the bounds that a game reaches. After any other, add a line for the game that was made to come near it."""
+    top = next((bound.value for bound in proved if bound.name == "max_tile"), None)
+    found = []
+    for bound in proved:
+        figure = f"fewest_moves_to_{top}" if games and bound.name == "fewest_moves_to_max_tile" else bound.name
+        shown = {name: entry.figures[figure] for name, entry in games.items() if figure in entry.figures}
+        for name, value in shown.items():
+            if value > bound.value if is_upper(bound.name) else value < bound.value:
+                raise CheckFailed(f"the witness {name} has {bound.name} {value:,}, past the bound {bound.value:,}")
+        made_for_it = [name for name in shown if games[name].task.figure == figure]
+        if reaching := [name for name in (*made_for_it, *shown) if shown[name] == bound.value]:
+            found.append(replace(bound, kind="exact", status="attained", witness=reaching[0]))
+            continue
+        found.append(bound)
+        if bound.status == "proved":
+            kind = "lower" if is_upper(bound.name) else "upper"
+            nearest = replace(bound, name=f"{bound.name}_witnessed", kind=kind, status="witnessed")
+            found += [replace(nearest, value=shown[name], witness=name) for name in made_for_it]
+    return found

@@ -34,7 +34,7 @@ class Guarantee(NamedTuple):
     exact: bool  # the next tile cannot be forced
 
 
-class Lab:
+class Computations:
     def __init__(
         self, full: bool = False, threads: int | None = None, memory: int | str | None = None, progress: bool = False
     ) -> None:

@@ -1,15 +1,104 @@
-"""The table of published and computed figures, with its notes."""
+"""A published figure beside ours, when the two agree, and the table of them all."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from fractions import Fraction
+from math import inf
+from typing import Any, NamedTuple
 
 from toolkit._results import Result, Table, plural
-from toolkit.papers.claims import EXPLAINED, MATCH, MISMATCH, Row
 from toolkit.papers.gallery import Picture, paragraph, pictures_table, pictures_text
+from toolkit.reach.results import range_text
 
+MATCH, EXPLAINED, MISMATCH, NOT_RECOMPUTED = "match", "explained", "mismatch", "not recomputed"
+_FIGURE = re.compile(r"(at least |at most )?([\d,]+(?:\.(\d+))?)")
 _MATCH_COLUMN = {MATCH: "yes", EXPLAINED: "no, explained", MISMATCH: "NO"}
+
+
+class Interval(NamedTuple):
+    """What a computation knows of a figure: an estimate's interval or, without `high`, a lower bound."""
+
+    low: float
+    high: float = inf
+
+
+Value = float | list[int] | Interval
+
+
+@dataclass(frozen=True)
+class Row:
+    """`status` is `match`, `explained`, `mismatch` or `not recomputed`.
+
+    `published` is the figure as its source prints it. `reason` explains any status but a match.
+    """
+
+    source: str
+    quantity: str
+    published: str
+    computed: Value | None
+    status: str
+    reason: str | None = None
+
+    @property
+    def match(self) -> bool | None:
+        return None if self.status == NOT_RECOMPUTED else self.status == MATCH
+
+    @property
+    def computed_text(self) -> str:
+        """A mean or a chance has two digits more than the published figure."""
+        value = self.computed
+        if isinstance(value, Interval):
+            return f"at least {value.low:,.0f}" if value.high == inf else range_text(int(value.low), int(value.high))
+        if isinstance(value, float):
+            return f"{value:,.{len(self.published.partition('.')[2]) + 2}f}"
+        return "" if value is None else "; ".join(f"{n:,}" for n in (value if isinstance(value, list) else [value]))
+
+    def to_json(self) -> dict[str, Any]:
+        computed: Any = self.computed
+        if isinstance(computed, Interval):
+            computed = {"low": computed.low, "high": None if computed.high == inf else computed.high}
+        figures = [_parsed(part) for part in self.published.split("; ")]
+        numbers = [float(figure.value) if figure.slack else int(figure.value) for figure in figures]
+        return {
+            "source": self.source,
+            "quantity": self.quantity,
+            "published": numbers if len(numbers) > 1 else numbers[0],
+            "relation": figures[0].relation,
+            "computed": computed,
+            "match": self.match,
+            "status": self.status,
+            "reason": self.reason,
+        }
+
+
+class _Figure(NamedTuple):
+    relation: str  # equal, at least or at most
+    value: Fraction
+    slack: Fraction  # what rounding to its digits may have changed
+
+
+def _parsed(text: str) -> _Figure:
+    if not (parts := _FIGURE.fullmatch(text)):
+        raise ValueError(f"{text!r} is no published figure")
+    slack = Fraction(1, 2 * 10 ** len(parts[3])) if parts[3] else Fraction(0)
+    return _Figure((parts[1] or "equal").strip(), Fraction(parts[2].replace(",", "")), slack)
+
+
+def agrees(published: str, computed: Value) -> bool | None:
+    """Whether the computed value rounds to the published one. None if a lower bound falls short of deciding."""
+    if isinstance(computed, list):
+        return computed == [_parsed(part).value for part in published.split("; ")]
+    relation, value, slack = _parsed(published)
+    least = -inf if relation == "at most" else value - slack
+    most = inf if relation == "at least" else value + slack
+    low, high = computed if isinstance(computed, Interval) else (computed, computed)
+    if not (low <= most and least <= high):  # written so that NaN agrees with nothing
+        return False
+    if not isinstance(computed, Interval):
+        return high < inf
+    return True if high < inf or (least <= low and most == inf) else None
 
 
 @dataclass(frozen=True, repr=False)

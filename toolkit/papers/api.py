@@ -1,0 +1,93 @@
+"""Judging every claim, and drawing every figure."""
+
+from dataclasses import replace
+
+from toolkit.draw.figures import DOTS_PER_INCH
+from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
+from toolkit.formats.text import Source
+from toolkit.papers.computations import Computations
+from toolkit.papers.figures import FIGURES
+from toolkit.papers.gallery import FORMATS, INTERRUPTED, Gallery, Names, chosen, refusal_text
+from toolkit.papers.published import CLAIMS, SOURCES, Claim
+from toolkit.papers.results import EXPLAINED, MATCH, MISMATCH, NOT_RECOMPUTED, Report, Row, agrees
+
+
+def reproduce(
+    out: Source | None = None,
+    *,
+    full: bool = False,
+    sources: Names | None = None,
+    only: Names | None = None,
+    formats: Names = FORMATS,
+    dpi: int = DOTS_PER_INCH,
+    palette: bool = False,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool = True,
+) -> Report:
+    """Recompute the published figures that fit this machine and, given the folder `out`, draw the pictures.
+
+    `full` adds those that take minutes. `sources` picks rows by their source, and `only` picks pictures by name; if
+    either is given, nothing else is done. `palette` keeps a PNG to 256 colours. `threads` and `memory` are as in
+    `count_states`.
+
+    >>> reproduce(sources="E", progress=False)
+    <Report: 2 rows recomputed: 2 match, 0 differ for a checked reason, 0 differ unexplained. 0 not recomputed.>
+    """
+    everything = sources is None and only is None
+    keys = [] if sources is None else chosen(sources, [key.lower() for key in SOURCES], "source")
+    claims = [claim for claim in CLAIMS if everything or set(keys) & set(claim.source.lower().split(", "))]
+    names = chosen(only, FIGURES, "figure") if only is not None else [*FIGURES] * (everything and out is not None)
+    if out is None and (names or palette or dpi != DOTS_PER_INCH or formats not in (FORMATS, ",".join(FORMATS))):
+        raise InputError("--only, --formats, --dpi and --palette are about figures, so they need --out")
+    if out is not None and not names:
+        raise InputError("--sources alone draws nothing into --out; name the figures with --only")
+    run = Computations(full, threads, memory, progress)
+    gallery = None if out is None else Gallery(out, names, formats, dpi, palette)
+    rows, interrupted = [left_out(claim, INTERRUPTED) for claim in claims], False
+    try:
+        for number, claim in enumerate(claims):
+            rows[number] = judge(claim, run)
+        if gallery:
+            gallery.fill(lambda name: FIGURES[name](run), run.steps)
+    except KeyboardInterrupt:
+        interrupted = True
+    done = tuple(row for row in rows if row.status != NOT_RECOMPUTED)
+    undone = tuple(row for row in rows if row.status == NOT_RECOMPUTED)
+    pictures = tuple(gallery.pictures.values()) if gallery else ()
+    return Report(done, undone, pictures, SOURCES, bool(full), interrupted, run.steps.seconds)
+
+
+def left_out(claim: Claim, why: str) -> Row:
+    return Row(claim.source, claim.quantity, claim.published, None, NOT_RECOMPUTED, why)
+
+
+def judge(claim: Claim, run: Computations) -> Row:
+    if isinstance(claim.compute, str):
+        return left_out(claim, claim.compute)
+    if claim.long and not run.full:
+        return left_out(claim, "it takes minutes; --full recomputes it")
+    row = left_out(claim, "")
+    try:
+        row = replace(row, computed=claim.compute(run))
+        status, reason = _verdict(claim, row, run)
+    except (TooLarge, OutOfBudget) as refusal:
+        return left_out(claim, refusal_text(refusal))
+    except CheckFailed as fault:
+        status, reason = MISMATCH, f"our own check failed: {fault}"
+    return replace(row, status=status, reason=reason)
+
+
+def _verdict(claim: Claim, row: Row, run: Computations) -> tuple[str, str | None]:
+    assert row.computed is not None
+    agreed = agrees(claim.published, row.computed)
+    if agreed is None:
+        further = "; --full goes further" * (not run.full)
+        return NOT_RECOMPUTED, f"our search shows only that it is {row.computed_text}{further}"
+    if claim.difference is None:
+        return (MATCH, None) if agreed else (MISMATCH, "no reason is known")
+    # Even a match is suspect here: it would mean that we count what the source counts.
+    theirs = claim.difference.theirs(run, row.computed)
+    if agrees(claim.published, theirs):
+        return EXPLAINED, claim.difference.reason
+    return MISMATCH, f"the known difference would give {theirs:,}, so it does not explain this"

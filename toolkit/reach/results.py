@@ -1,0 +1,138 @@
+"""The decision on one board, and the estimate of how many there are."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import ceil, floor
+from textwrap import fill
+from typing import Any
+
+from toolkit._results import Result, Table, number_json
+from toolkit.games import Board, Record, Rules
+from toolkit.reach.superset import Superset
+
+
+@dataclass(frozen=True)
+class ScoreClaim:
+    """What is known of a claimed score. `answer` is `yes` only if the game that was found has that very score."""
+
+    score: int
+    answer: str
+    reason: str
+    range: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Decision(Result):
+    """`answer` is `yes`, `no` or `unknown`, and is about the board alone. The `record` of a yes has passed the referee.
+
+    A no names its broken `invariant`, or else lists in `layers` how many afterstates could have come before the
+    board, up to symmetry, by their depth: how far their tile sum lies below the board's. `way_back` then leads, latest
+    first, to a deepest one. `depth` is the furthest that a search got.
+    """
+
+    rules: Rules
+    board: Board
+    answer: str
+    reason: str
+    record: Record | None = None
+    score: int | None = None  # of the record
+    invariant: str | None = None
+    depth: int = 0
+    layers: dict[int, int] = field(default_factory=dict, repr=False)
+    way_back: tuple[Board, ...] = field(default=(), repr=False)
+    claim: ScoreClaim | None = None
+
+    def __bool__(self) -> bool:
+        raise TypeError('a decision may be "unknown", so it is neither true nor false; compare its .answer with "yes"')
+
+    @property
+    def moves(self) -> int | None:
+        return None if self.record is None else len(self.record.moves)
+
+    def _verdicts(self) -> list[str]:
+        return [f"{self.answer}: {self.reason}", *([f"score: {self.claim.reason}"] if self.claim else [])]
+
+    def __str__(self) -> str:
+        return "\n".join([*(fill(verdict, 100) for verdict in self._verdicts()), "", str(self.board)])
+
+    def _parts(self) -> list[object]:
+        return [*self._verdicts(), self.board]
+
+    def to_json(self) -> dict[str, Any]:
+        facts = {key: getattr(self, key) for key in ("answer", "reason", "invariant", "depth", "moves", "score")}
+        facts["layers"] = [{"depth": depth, "afterstates": count} for depth, count in self.layers.items()]
+        facts["way_back"] = [board.to_json() for board in self.way_back]
+        if self.claim:
+            lowest, highest = self.claim.range or (None, None)
+            facts["claimed_score"] = number_json(self.claim.score)
+            facts |= {"score_answer": self.claim.answer, "score_reason": self.claim.reason}
+            facts |= {"min_score": lowest, "max_score": highest}
+        return {**facts, **self.rules.to_json(), "board": self.board.to_json()}
+
+
+@dataclass(frozen=True)
+class StateEstimate(Result):
+    """The states up to symmetry: an `estimate`, and a 95% interval from `low` to `high` that covers the unknowns.
+
+    All `samples` were screened, and `survivors` of them passed. The first `full` were decided in full, which gave
+    `yes`, `no` and `unknown`. `raw_low` and `raw_high` are the same interval for the states without symmetry.
+    """
+
+    superset: Superset
+    seed: int
+    samples: int
+    survivors: int
+    full: int
+    yes: int
+    no: int
+    unknown: int
+    estimate: int
+    low: int
+    high: int
+    raw_low: int
+    raw_high: int
+    _parameters: dict[str, Any] = field(repr=False, hash=False)
+
+    @property
+    def margin(self) -> float:
+        """Half the interval's width, as a share of its middle."""
+        return (self.high - self.low) / (self.high + self.low)
+
+    def _parts(self) -> list[object]:
+        rows = [
+            ("states up to symmetry", f"about {_short(self.estimate)}"),
+            ("95% interval", f"{range_text(self.low, self.high)} (±{self.margin:.1%})"),
+            ("without symmetry", range_text(self.raw_low, self.raw_high)),
+            ("superset", f"{self.superset.classes:,} classes, counted exactly"),
+        ]
+        if self.full < self.samples:
+            rows.append(("screened", f"{self.samples:,} samples, of which {self.survivors:,} survive"))
+        decided = f"{self.full:,} samples: {self.yes:,} yes, {self.no:,} no, {self.unknown:,} unknown"
+        table = Table([*rows, ("decided in full", decided)], "<<", headed=False)
+        return [f"estimate for {self.superset.title}, seed {self.seed}", table]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self._parts()))
+
+    def to_json(self) -> dict[str, Any]:
+        keys = "estimate low high raw_low raw_high samples survivors full yes no unknown"
+        return {
+            **{key: getattr(self, key) for key in keys.split()},
+            "status": "estimate",
+            "confidence": 0.95,
+            "superset": self.superset.to_json(),
+            **self._parameters,
+        }
+
+
+def range_text(low: int, high: int) -> str:
+    """The ends are rounded outwards."""
+    return f"{_short(low, floor)} to {_short(high, ceil)}"
+
+
+def _short(count: int, rounding: Any = round) -> str:
+    """Four digits of a large number."""
+    if count < 10**6:
+        return f"{count:,}"
+    scale = 10 ** (len(str(count)) - 4)
+    return f"{rounding(Fraction(count, scale)) * scale:.3e}".replace("e+0", "e").replace("e+", "e")
