@@ -11,8 +11,7 @@ from reductions.nphard.reduction import Reduction, Slides, checked_reduction, sl
 from reductions.nphard.routes import CHECK, GOAL, START, Edge, Vertex
 from reductions.nphard.tiling import Ranks
 from toolkit.draw import draw_ranks
-from toolkit.draw.boards import MAX_TILES, board_size
-from toolkit.draw.figures import Inches, axes_or_new
+from toolkit.draw.figures import MAX_TILES, Inches, axes_or_new, board_size
 from toolkit.games.board import Cell
 
 if TYPE_CHECKING:

@@ -8,8 +8,7 @@ from reductions.pspace.frame import LITERALS
 from reductions.pspace.game import Assignment, Game, Round
 from toolkit._results import plural
 from toolkit.draw import draw_board
-from toolkit.draw.boards import board_size
-from toolkit.draw.figures import Inches, axes_or_new
+from toolkit.draw.figures import Inches, axes_or_new, board_size
 from toolkit.games.board import Cell
 
 if TYPE_CHECKING:

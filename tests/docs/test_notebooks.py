@@ -54,7 +54,7 @@ def shown(cell):
         ("from toolkit.sat.question import ask", ["toolkit.sat.question.ask"]),
         ("import toolkit._cli", ["toolkit._cli"]),
         ("from reductions import nphard as hard\nhard.layout", ["reductions.nphard.layout"]),
-        ("import toolkit.plots\ntoolkit.plots.style", ["toolkit.plots.style"]),
+        ("import toolkit.plots\ntoolkit.plots.common", ["toolkit.plots.common"]),
         ("solution._book", ["_book"]),
     ],
 )

@@ -18,7 +18,7 @@ from PIL import Image
 from reductions import nphard, pspace
 from toolkit.bounds import bounds
 from toolkit.draw import board_svg, side_by_side, table
-from toolkit.draw.looks import look_of
+from toolkit.draw.palette import look_of
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import parse_board, parse_qdimacs, parse_record
 from toolkit.games import Board, get_rules, random_game

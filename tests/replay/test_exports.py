@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from PIL import Image, ImageColor, ImageSequence
 
-from toolkit.draw.looks import look_of
+from toolkit.draw.palette import look_of
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import parse_board, parse_record, write_record
 from toolkit.games import GAMES, random_game

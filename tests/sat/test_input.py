@@ -7,7 +7,7 @@ import pytest
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import parse_board
 from toolkit.formats.boards import read_pattern
-from toolkit.formats.models import read_model
+from toolkit.formats.dimacs import read_model
 from toolkit.formats.scripts import parse_script
 from toolkit.games import get_rules
 from toolkit.sat import ask, decide, encode

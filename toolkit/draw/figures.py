@@ -1,25 +1,128 @@
-"""Figures for notebooks and for files.
+"""Boards on matplotlib axes, as coloured tiles or as one image; and making and saving figures.
 
 A command calls `check_picture_path` before its work, draws on a `new_figure`, and ends with `save_figure`.
 """
 
 import os
 from io import BytesIO
-from pathlib import Path
-from typing import TYPE_CHECKING
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
 
 from toolkit._results import alternatives
+from toolkit.draw.palette import ink_on, look_of, shaded, short_label
 from toolkit.errors import InputError
 from toolkit.formats.text import Source, check_writable, write_bytes
+from toolkit.games import Board
+from toolkit.games.tiles import Tiles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.path import Path
+    from numpy.typing import ArrayLike, NDArray
+
+LABELS = ("auto", "values", "ranks", "none")
+MAX_TILES = 20_000  # drawn one by one
+MAX_PIXELS = 3000  # along one side of an image
+_LEGIBLE_INCHES = 0.11
+_MAX_PLAYED_CELLS = 64  # a larger board is a construction, whose pattern the shades bring out
 
 SUFFIXES = (".png", ".svg", ".pdf")
 DOTS_PER_INCH = 150
 
 Inches = tuple[float, float]
+
+
+def board_size(shape: tuple[int, ...], widest: float = 14, tallest: float = 9) -> Inches:
+    """The width and height of a figure that suits a board of this shape."""
+    rows, cols = shape
+    cell = min(0.7, widest / cols, tallest / rows)
+    return max(cols * cell, 1), max(rows * cell, 1)
+
+
+def draw_board(board: Board, ax: "Axes | None" = None, *, labels: str = "auto") -> "Axes":
+    """Draw a board. Cell (row, col) is centred at x = col, y = row, and row 0 is on top.
+
+    `labels` is `values`, `ranks` (in 2048, the exponents), `none`, or `auto`: values where they can be read.
+    """
+    return draw_ranks(checked_board(board).ranks, board.tiles, ax, labels=labels)
+
+
+def checked_board(board: Board) -> Board:
+    if not isinstance(board, Board):
+        raise InputError(f"expected a Board, not a {type(board).__name__}; Board.from_values takes rows of numbers")
+    return board
+
+
+def draw_ranks(ranks: "ArrayLike", tiles: Tiles, ax: "Axes | None" = None, *, labels: str = "auto") -> "Axes":
+    """As `draw_board`, for rows of ranks such as a numpy array. Past 20,000 cells there are no labels."""
+    import numpy as np
+
+    try:
+        grid = np.asarray(ranks)
+    except ValueError:  # rows of unequal length
+        grid = np.empty(0)
+    if grid.ndim != 2 or not grid.size or grid.dtype.kind not in "iu" or grid.min() < 0:
+        raise InputError("a picture needs a rectangle of ranks: whole numbers from 0 to 2^63 - 1")
+    if labels not in LABELS:
+        raise InputError(f"labels must be {alternatives(LABELS)}, not {labels!r}")
+    ax = axes_or_new(ax, board_size(grid.shape))
+    rows, cols = grid.shape
+    room = ax.get_window_extent()
+    legible = min(room.width / cols, room.height / rows) >= _LEGIBLE_INCHES * ax.figure.dpi
+    if grid.size <= MAX_TILES and (legible or labels in ("values", "ranks")):
+        _draw_tiles(grid, tiles, ax, labels)
+    else:
+        _draw_image(grid, tiles, ax)
+    ax.set(xlim=(-0.55, cols - 0.45), ylim=(rows - 0.45, -0.55), aspect="equal", xticks=[], yticks=[])
+    ax.set_facecolor(look_of(tiles).frame)
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def _draw_image(grid: "NDArray[Any]", tiles: Tiles, ax: "Axes") -> None:
+    rows, cols = grid.shape
+    # An odd stride samples both colours of a checkerboard.
+    row_stride, col_stride = (-(-side // MAX_PIXELS) | 1 for side in grid.shape)
+    colours = shaded(grid[::row_stride, ::col_stride], look_of(tiles).shades)
+    ax.imshow(colours, extent=(-0.5, cols - 0.5, rows - 0.5, -0.5))
+
+
+def _draw_tiles(grid: "NDArray[Any]", tiles: Tiles, ax: "Axes", labels: str) -> None:
+    import numpy as np
+    from matplotlib.collections import PathCollection
+    from matplotlib.patches import BoxStyle
+    from matplotlib.transforms import AffineDeltaTransform
+
+    def stamp(shapes: "list[Path]", centres: "NDArray[Any]", colours: Any) -> None:
+        stamps = PathCollection(shapes, offsets=centres, offset_transform=ax.transData, facecolors=colours, lw=0)
+        stamps.set_transform(AffineDeltaTransform(ax.transData))  # type: ignore[arg-type]
+        ax.add_collection(stamps, autolim=False)
+
+    ranks, look = grid.ravel(), look_of(tiles)
+    colours = shaded(ranks, look.faces if labels != "none" and grid.size <= _MAX_PLAYED_CELLS else look.shades) / 255
+    centres = np.indices(grid.shape).reshape(2, -1).T[:, ::-1]
+    stamp([BoxStyle.Round(pad=0.06)(-0.39, -0.39, 0.78, 0.78, 1)], centres, colours)
+    if labels != "none" and (filled := ranks > 0).any():
+        outlines = {rank: _outline(_label(rank, tiles, labels)) for rank in np.unique(ranks[filled]).tolist()}
+        inks = [ink_on(colour) for colour in colours[filled].tolist()]
+        stamp([outlines[rank] for rank in ranks[filled].tolist()], centres[filled], inks)
+
+
+def _label(rank: int, tiles: Tiles, labels: str) -> str:
+    return str(rank) if labels == "ranks" else short_label(rank, tiles)
+
+
+def _outline(text: str) -> "Path":
+    """The text as a shape that fits a cell, so that it scales with the board at any size of figure."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import TextPath
+    from matplotlib.transforms import Affine2D
+
+    path = TextPath((0, 0), text, size=1, prop=FontProperties(family="DejaVu Sans", weight="bold"))
+    box = path.get_extents()
+    scale = min(0.55, 0.78 / box.width)
+    return path.transformed(Affine2D().translate(-(box.x0 + box.x1) / 2, -(box.y0 + box.y1) / 2).scale(scale, -scale))
 
 
 def new_figure(size: Inches) -> "Figure":
@@ -40,7 +143,7 @@ def axes_or_new(ax: "Axes | None", size: Inches) -> "Axes":
 
 def check_picture_path(path: Source) -> None:
     """Refuse before long work what `save_figure` would refuse after it."""
-    if Path(path).suffix.lower() not in SUFFIXES:
+    if PurePath(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"{os.fspath(path)}: the name of a picture must end in {alternatives(SUFFIXES)}")
     check_writable(path)
 
@@ -51,5 +154,5 @@ def save_figure(drawn: "Figure | Axes", path: Source, *, dpi: float = DOTS_PER_I
     figure, data = drawn.get_figure(root=True), BytesIO()
     if figure is None:
         raise InputError("these axes belong to no figure")
-    figure.savefig(data, format=Path(path).suffix[1:].lower(), dpi=dpi, bbox_inches="tight")
+    figure.savefig(data, format=PurePath(path).suffix[1:].lower(), dpi=dpi, bbox_inches="tight")
     write_bytes(path, data.getvalue())

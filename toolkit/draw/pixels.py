@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from toolkit.draw.boards import colour_numbers, shaded
-from toolkit.draw.looks import DARK_INK, label_size, look_of, short_label
+from toolkit.draw.palette import DARK_INK, colour_numbers, label_size, look_of, shaded, short_label
 from toolkit.games import Board
 from toolkit.games.board import Cell
 from toolkit.games.tiles import Tiles

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from toolkit.draw.boards import checked_board
-from toolkit.draw.looks import label_size, look_of, short_label
+from toolkit.draw.figures import checked_board
+from toolkit.draw.palette import DARK_INK, label_size, look_of, short_label
 from toolkit.errors import TooLarge
 from toolkit.games import Board
 from toolkit.games.board import Cell, whole_number
@@ -45,7 +45,7 @@ def board_svg(board: Board, *, cell: int = 60, marked: tuple[Cell, ...] = ()) ->
             "font-family='Arial,Helvetica,sans-serif' text-anchor='middle'>",
             f"<rect width='{width}' height='{height}' rx='7' fill='{look.frame}'/>",
             *(f"<path fill='{ink}' stroke='{ink}' d='{path}'/>" for ink, path in (*edges.items(), *faces.items())),
-            f"<path fill='none' stroke='#3c3630' stroke-width='2.5' d='{rings}'/>" * bool(rings),
+            f"<path fill='none' stroke='{DARK_INK}' stroke-width='2.5' d='{rings}'/>" * bool(rings),
             *(f"<g font-size='{size}' fill='{ink}'>{texts}</g>" for (size, ink), texts in labels.items()),
             "</svg>",
         ]

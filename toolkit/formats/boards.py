@@ -8,14 +8,19 @@ from typing import TypeVar
 
 from toolkit._results import alternatives
 from toolkit.errors import InputError, TooLarge
-from toolkit.formats import markup
-from toolkit.formats.delimited import delimited_grid
-from toolkit.formats.grids import WILDCARD, Grid, Row, is_empty
-from toolkit.formats.hex_words import hex_grid, is_hex
+from toolkit.formats import notations
+from toolkit.formats.grids import (
+    COMMENT,
+    WILDCARD,
+    Grid,
+    Row,
+    Shape,
+    check_one_board,
+    is_empty,
+    rectangle,
+    without_prose,
+)
 from toolkit.formats.numbers import checked_exponent, read_number
-from toolkit.formats.prose import COMMENT, check_one_board, without_prose
-from toolkit.formats.saved_games import is_saved_game, saved_grid
-from toolkit.formats.shapes import Shape, rectangle
 from toolkit.formats.text import Source, place, plain_text, read_bytes, source_name
 from toolkit.games import Board, Rules, get_rules
 from toolkit.games.board import checked_shape
@@ -104,21 +109,21 @@ def _cells(
 def _find_grid(text: str, tiles: Tiles, shape: Shape | None, notation: str | None) -> tuple[Grid, bool]:
     """The cells, and whether they are ranks."""
     holds_ranks = notation == "ranks"
-    if is_saved_game(text):
-        return saved_grid(text, tiles), holds_ranks
+    if notations.is_saved_game(text):
+        return notations.saved_grid(text, tiles), holds_ranks
     lines = [(number, COMMENT.split(line, maxsplit=1)[0]) for number, line in enumerate(text.split("\n"), 1)]
-    if markup.is_latex(text):
-        return markup.latex_grid(lines), holds_ranks
+    if notations.is_latex(text):
+        return notations.latex_grid(lines), holds_ranks
     printed = re.fullmatch(r"\s*<Board (.*)>\s*", text)
-    lines = [(1, printed[1])] if printed else [(number, markup.without_python(line)) for number, line in lines]
+    lines = [(1, printed[1])] if printed else [(number, notations.without_python(line)) for number, line in lines]
     lines = without_prose(lines, letters_are_digits=notation in ("hex", "word"))
-    if notation in ("hex", "word") or (notation is None and is_hex(lines)):
-        return hex_grid(lines, shape, notation), True
+    if notation in ("hex", "word") or (notation is None and notations.is_hex(lines)):
+        return notations.hex_grid(lines, shape, notation), True
     check_one_board(lines)
-    lines = markup.brackets_as_bars(lines)
-    if markup.is_bracketed(lines):
-        return markup.bracketed_grid(lines), holds_ranks
-    return markup.boxed_grid(lines) if markup.is_boxed(lines) else delimited_grid(lines), holds_ranks
+    lines = notations.brackets_as_bars(lines)
+    if notations.is_bracketed(lines):
+        return notations.bracketed_grid(lines), holds_ranks
+    return notations.boxed_grid(lines) if notations.is_boxed(lines) else notations.delimited_grid(lines), holds_ranks
 
 
 def _each_cell(rows: list[Row], read: Callable[[str], Read]) -> tuple[tuple[Read, ...], ...]:

@@ -4,7 +4,7 @@ import csv
 import re
 
 from toolkit.errors import InputError
-from toolkit.formats.prose import COMMENT
+from toolkit.formats.grids import COMMENT
 from toolkit.formats.records import parse_record, read_placements, split_fields
 from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name
 from toolkit.games import Placement, Rules, get_rules

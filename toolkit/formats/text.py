@@ -1,11 +1,12 @@
 """Files as editors, terminals and spreadsheets save them, turned into plain text; and safe writing."""
 
-import codecs
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 
 from toolkit.errors import InputError, TooLarge
@@ -14,25 +15,19 @@ Source = str | os.PathLike[str]
 
 MAX_BYTES = 256 * 2**20
 
-# UTF-32 comes first, because one of its marks begins with one of UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_ENCODINGS = ["ascii", "utf_8", "cp1252", "latin_1", *_WIDE_ENCODINGS]  # where two fit equally, the first
 _OTHER_WAYS = "read_* takes a file's name, parse_* takes text, and Board.from_values takes rows of numbers"
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
-_SUPERSCRIPT_DIGITS = "\u2070\u00b9\u00b2\u00b3\u2074\u2075\u2076\u2077\u2078\u2079"
-_SUPERSCRIPT = re.compile(f"[{_SUPERSCRIPT_DIGITS}]+")
+_UNUSUAL = re.compile("[\x1a\x80-\U0010ffff]+")
+_SUPERSCRIPT = re.compile("[\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+")
+# NFKC, but only of spaces, raised digits and full-width ASCII. Of a lowered or circled digit it would make a plain one.
+_COMPATIBLE = re.compile(f"[\u00a0\u2000-\u200a\u202f\u205f\u3000\uff01-\uff5e]+|{_SUPERSCRIPT.pattern}")
 _LOOKALIKES = {
-    **dict.fromkeys(map(ord, "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"), " "),
     **dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"), ""),
     **dict.fromkeys(map(ord, "\u2013\u2014\u2212"), "-"),
     **dict.fromkeys(map(ord, "\u201c\u201d"), '"'),
     **dict.fromkeys(map(ord, "\u2018\u2019"), "'"),
-    **{ord(raised): str(digit) for digit, raised in enumerate(_SUPERSCRIPT_DIGITS)},
-    **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # full-width ASCII
 }
 
 
@@ -82,22 +77,29 @@ def plain_text(data: str | bytes) -> str:
     _check_size(len(data))
     text = data if isinstance(data, str) else _decoded(data)
     if "\0" in text:
-        raise InputError("this is not text; save it as plain text or CSV")
+        raise InputError("this is not text, or it is cut short; save it as plain text or CSV")
     text = _COLOUR.sub("", re.sub(r"\r+\n?", "\n", text))
-    return text if text.isascii() and "\x1a" not in text else _SUPERSCRIPT.sub(r"^\g<0>", text).translate(_LOOKALIKES)
+    return text if text.isascii() and "\x1a" not in text else _UNUSUAL.sub(lambda run: _as_ascii(run[0]), text)
+
+
+def _as_ascii(run: str) -> str:
+    run = _SUPERSCRIPT.sub(r"^\g<0>", run).translate(_LOOKALIKES)
+    return _COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), run)
 
 
 def _decoded(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    head = data[:400]
-    if encoding is None and 3 * head.count(0) > len(head):  # UTF-16 without its mark
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        return data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding:
-            raise InputError(f"byte {error.start:,} is not valid {encoding}; the file may be cut short") from None
-        return data.decode("cp1252", errors="replace")
+    from charset_normalizer import from_bytes
+
+    # Its thresholds and `best` look for prose, and would read `_/_/_/_` as UTF-16. Our formats are mostly ASCII.
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=inf, language_threshold=inf, preemptive_behaviour=False
+    )
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return max((data.decode(name) for name in _ENCODINGS if name in fitting), key=_ascii_share)
+
+
+def _ascii_share(text: str) -> float:
+    return -1 if "\0" in text else len(text.encode("ascii", "ignore")) / max(len(text), 1)
 
 
 def check_writable(path: Source) -> None:

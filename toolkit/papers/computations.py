@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
 from toolkit.games import get_rules
 from toolkit.papers.gallery import Steps
-from toolkit.plots.arguments import Shape, shape_text
+from toolkit.plots.common import Shape, shape_text
 from toolkit.reach import StateEstimate, estimate_states
 from toolkit.solve import Solution, solve
 from toolkit.solve.book import Book

@@ -10,7 +10,7 @@ from toolkit.bounds import bounds
 from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.papers.computations import TILES_TRIED, Computations, Guarantee
 from toolkit.papers.gallery import Sheet
-from toolkit.plots.arguments import Shape, shape_text
+from toolkit.plots.common import Shape, shape_text
 from toolkit.plots.games import PERFECT_GAME
 from toolkit.plots.sat import answers_by_moves
 from toolkit.sat import ask

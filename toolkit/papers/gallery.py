@@ -18,7 +18,7 @@ from toolkit.draw.figures import DOTS_PER_INCH, SUFFIXES, Inches, check_picture_
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source, quoted, write_bytes
 from toolkit.games.board import whole_number
-from toolkit.plots.style import CHART
+from toolkit.plots.common import CHART
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

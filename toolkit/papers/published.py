@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from toolkit.papers.computations import SUMS_OF_4X3, Computations
 from toolkit.papers.results import Interval, Value
-from toolkit.plots.arguments import Shape, shape_text
 from toolkit.plots.chain import LEAST_SHOWN
+from toolkit.plots.common import Shape, shape_text
 from toolkit.reach import Superset
 from toolkit.theory import change_making_bounds, envelope_count
 

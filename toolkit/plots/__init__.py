@@ -6,11 +6,17 @@ Each takes a result, or what it needs to compute one, such as the shape `(3, 3)`
 
 from toolkit.draw import save_figure
 from toolkit.plots.chain import plot_chain_layers, plot_moves_to_win, plot_winning_bags
-from toolkit.plots.counts import plot_layer_bounds, plot_layer_sizes, plot_states_by_sum, plot_total_bounds
+from toolkit.plots.counts import (
+    plot_bounds,
+    plot_guaranteed_tiles,
+    plot_layer_bounds,
+    plot_layer_sizes,
+    plot_states_by_sum,
+    plot_total_bounds,
+)
 from toolkit.plots.games import plot_ending, plot_free_cells, plot_score
 from toolkit.plots.graphs import plot_decision_process, plot_state_graph
 from toolkit.plots.sat import plot_sat_size, plot_sat_time
-from toolkit.plots.sizes import plot_bounds, plot_guaranteed_tiles
 
 __all__ = [
     "plot_bounds",

@@ -8,8 +8,8 @@ from toolkit.errors import TooLarge
 from toolkit.games import get_rules
 from toolkit.games.board import whole_number
 from toolkit.games.catalogue import Probability, probability
-from toolkit.plots.layered import Arrow, Layered, Spacing
-from toolkit.plots.style import BLUE, INK, RED, canvas, chart, key, legend_below, legend_beside, shades, whole_numbers
+from toolkit.plots.common import BLUE, INK, RED, canvas, chart, key, legend_below, legend_beside, shades, whole_numbers
+from toolkit.plots.graphs import Arrow, Layered, Spacing
 from toolkit.theory import Chain, board_free_chain
 
 if TYPE_CHECKING:

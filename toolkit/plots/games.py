@@ -6,13 +6,25 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolkit._results import LONG_IN_TEXT, number_text, plural
 from toolkit.draw import draw_board
-from toolkit.draw.boards import board_size
+from toolkit.draw.figures import board_size
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
 from toolkit.formats.text import Source
 from toolkit.games import Afterstate, Board, Move, Record
-from toolkit.plots.arguments import expect, shape_text
-from toolkit.plots.style import BLUE, INK, RED, SKY, canvas, chart, key, legend_below, legend_beside, whole_numbers
+from toolkit.plots.common import (
+    BLUE,
+    INK,
+    RED,
+    SKY,
+    canvas,
+    chart,
+    expect,
+    key,
+    legend_below,
+    legend_beside,
+    shape_text,
+    whole_numbers,
+)
 from toolkit.replay import Replay, replay
 from toolkit.witness import Witness, load_witness, witness_names
 

@@ -7,8 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from toolkit.errors import InputError
-from toolkit.plots.arguments import expect, several, shape_text
-from toolkit.plots.style import chart, key, legend_beside, looks, whole_numbers
+from toolkit.plots.common import chart, expect, key, legend_beside, looks, several, shape_text, whole_numbers
 from toolkit.sat import Answer, Question, decide
 
 if TYPE_CHECKING:

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from toolkit._progress import brief_interrupt, counter
 from toolkit._results import alternatives
-from toolkit.draw.boards import board_size, draw_board
-from toolkit.draw.figures import check_picture_path, new_figure, save_figure
-from toolkit.draw.looks import DARK_INK
+from toolkit.draw.figures import board_size, check_picture_path, draw_board, new_figure, save_figure
 from toolkit.draw.notebook import fitting_cell, is_labelled
+from toolkit.draw.palette import DARK_INK
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source, check_writable, write_bytes
 from toolkit.games import Record

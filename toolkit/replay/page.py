@@ -7,8 +7,8 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from toolkit.draw.looks import label_size, look_of, short_label
 from toolkit.draw.notebook import fitting_cell, is_labelled, overview_address
+from toolkit.draw.palette import label_size, look_of, short_label
 from toolkit.replay.timeline import Frame, Timeline
 
 _CELL = 80  # pixels

@@ -10,7 +10,7 @@ from toolkit._budget import Budget
 from toolkit._progress import is_watched, load_tqdm
 from toolkit._results import alternatives, plural
 from toolkit.errors import InputError, OutOfBudget
-from toolkit.formats.models import read_model
+from toolkit.formats.dimacs import read_model
 from toolkit.formats.text import Source, check_outputs
 from toolkit.games import Record
 from toolkit.sat.answer import Answer

@@ -1,8 +1,12 @@
-"""The colours and labels of each game's tiles, for every kind of picture."""
+"""The colours and labels of tiles, for every kind of picture."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolkit.games.tiles import FibonacciTiles, ThreesTiles, Tiles
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 DARK_INK, LIGHT_INK = "#3c3630", "#ffffff"
 _FIRST_FORMULA = 10**6  # from here on a formula is shorter than the digits
@@ -24,8 +28,12 @@ class Look(NamedTuple):
         return self.card_edges[min(rank, len(self.card_edges)) - 1] if rank and self.card_edges else None
 
     def ink(self, rank: int) -> str:
-        red, green, blue = bytes.fromhex(self.face(rank)[1:])
-        return DARK_INK if 0.3 * red + 0.59 * green + 0.11 * blue > 127 else LIGHT_INK
+        return ink_on([part / 255 for part in bytes.fromhex(self.face(rank)[1:])])
+
+
+def ink_on(colour: Sequence[float]) -> str:
+    """The colour of a label on this one, whose red, green and blue go from 0 to 1."""
+    return DARK_INK if 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] > 0.5 else LIGHT_INK
 
 
 def _codes(text: str) -> tuple[str, ...]:
@@ -49,6 +57,20 @@ _CARDS = Look(
 
 def look_of(tiles: Tiles) -> Look:
     return _CARDS if isinstance(tiles, ThreesTiles) else _GREEN if isinstance(tiles, FibonacciTiles) else _WARM
+
+
+def shaded(grid: "NDArray[Any]", codes: tuple[str, ...]) -> "NDArray[Any]":
+    """Red, green and blue from 0 to 255, for each cell."""
+    import numpy as np
+
+    palette = np.array([list(bytes.fromhex(code[1:])) for code in codes], np.uint8)
+    return palette.take(colour_numbers(grid, len(codes)), axis=0)
+
+
+def colour_numbers(grid: "NDArray[Any]", colours: int) -> "NDArray[Any]":
+    import numpy as np
+
+    return np.where(grid < colours - 2, grid, colours - 2 + grid % 2).astype(np.uint8)
 
 
 def short_label(rank: int, tiles: Tiles) -> str:

@@ -1,21 +1,70 @@
-"""The look that all plots share. It is set on the axes, and leaves matplotlib's own settings alone."""
+"""What all plots share: the arguments that they take in place of a result, and their look.
 
-from collections.abc import Iterator
+The look is set on the axes, and leaves matplotlib's own settings alone.
+"""
+
+from collections.abc import Iterable, Iterator
 from itertools import count
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from toolkit.draw.figures import Inches, axes_or_new
 from toolkit.errors import InputError
+from toolkit.formats.records import parse_shape
+from toolkit.games.board import checked_shape
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+
+Shape = tuple[int, int]
+AnyShape = Shape | str
 
 CHART = (7.5, 4.2)
 # Okabe and Ito's colours. Markers or dashes repeat what they say.
 BLUE, RED, GREEN, ORANGE, PINK, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 INK, GREY, PALE = "#222222", "#777777", "#f2f2f2"
 _COLOURS, _MARKERS = (BLUE, RED, GREEN, ORANGE, PINK, SKY, INK), "os^Dv"
+
+
+def as_shape(given: Any, instead: str = "") -> Shape:
+    """`instead` names the result that the caller takes too."""
+    if isinstance(given, str):
+        return parse_shape(given)
+    if not _is_pair(given):
+        raise InputError(f'expected {instead}{" or " * bool(instead)}a shape such as (3, 3) or "3x3", not {_a(given)}')
+    return checked_shape(*given)
+
+
+def several(given: Any, what: str) -> list[Any]:
+    """A list, from one item or from many. A shape is one item."""
+    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not items:
+        raise InputError(f"there is nothing to plot: give at least one {what}")
+    return [tuple(items)] if _is_pair(items) and what == "shape" else items
+
+
+def expect(given: Any, kind: type, description: str) -> None:
+    if not isinstance(given, kind):
+        raise InputError(f"expected {description}, not {_a(given)}")
+
+
+def only_with_shape(result: object, **options: object) -> None:
+    """A finished result cannot honour the options that would have shaped it."""
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"{given[0]} goes with a shape, not with a finished {type(result).__name__}")
+
+
+def shape_text(shape: Shape) -> str:
+    return f"{shape[0]}x{shape[1]}"
+
+
+def _is_pair(given: Any) -> bool:
+    return isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(side, Integral) for side in given)
+
+
+def _a(given: Any) -> str:
+    return f"a value of type {type(given).__name__}"
 
 
 def looks() -> Iterator[dict[str, Any]]:
