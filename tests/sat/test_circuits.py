@@ -11,14 +11,12 @@ from toolkit._budget import Budget
 from toolkit.games import GAMES, get_rules, random_game
 from toolkit.replay import replay
 from toolkit.sat import AIDS, ask, encode
-from toolkit.sat.ceilings import Ceilings
+from toolkit.sat.aids import slide_symmetries
+from toolkit.sat.ceilings import Ceilings, SizeEstimate
+from toolkit.sat.circuit import FALSE, TRUE, Formula, at_least, total
 from toolkit.sat.encoder import Encoder
-from toolkit.sat.formula import FALSE, TRUE, Formula
-from toolkit.sat.limits import SizeEstimate
 from toolkit.sat.qbf import solve_qbf
 from toolkit.sat.slides import CIRCUITS, Slider
-from toolkit.sat.symmetry import slide_symmetries
-from toolkit.sat.unary import at_least, total
 
 
 def forced(solver, given):

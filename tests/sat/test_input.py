@@ -11,7 +11,7 @@ from toolkit.formats.dimacs import read_model
 from toolkit.formats.scripts import parse_script
 from toolkit.games import get_rules
 from toolkit.sat import ask, decide, encode
-from toolkit.sat.formula import Formula
+from toolkit.sat.circuit import Formula
 
 EASY = ask("2 2/. .", tile=4, moves=1)
 HOSTILE = ask("2 2/. .", tile=4, moves=1, spawns="hostile")
@@ -215,7 +215,7 @@ def test_a_large_instance_is_refused_before_it_is_built(board, options, message,
 
 
 def test_force_lifts_the_size_limit_and_a_growing_formula_stops_at_it(monkeypatch):
-    monkeypatch.setattr("toolkit.sat.limits.MAX_CLAUSES", 30_000)
+    monkeypatch.setattr("toolkit.sat.ceilings.MAX_CLAUSES", 30_000)
     question = ask("new:4x4", tile=32, moves=9)
     with pytest.raises(TooLarge):
         encode(question)

@@ -1,22 +1,25 @@
 """A moment of a game as a picture, and a stretch of it as an animation."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
+from html import escape
+from importlib.resources import files
 from io import BytesIO
 from numbers import Real
 from pathlib import Path
+from string import Template
 from typing import TYPE_CHECKING, Any
 
-from toolkit._progress import brief_interrupt, counter
+from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import alternatives
 from toolkit.draw.figures import board_size, check_picture_path, draw_board, new_figure, save_figure
-from toolkit.draw.notebook import fitting_cell, is_labelled
-from toolkit.draw.palette import DARK_INK
+from toolkit.draw.notebook import fitting_cell, is_labelled, overview_address
+from toolkit.draw.palette import DARK_INK, label_size, look_of, short_label
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source, check_writable, write_bytes
 from toolkit.games import Record
 from toolkit.games.board import whole_number
-from toolkit.replay.page import page
 from toolkit.replay.timeline import Frame, Timeline, as_record, as_timeline
 
 if TYPE_CHECKING:
@@ -27,7 +30,7 @@ FPS, MIN_FPS, MAX_FPS = 4, 0.1, 50  # browsers slow a faster GIF down
 MAX_GIF_FRAMES, MAX_PAGE_FRAMES, MAX_LARGE_FRAMES = 2000, 200_000, 300
 MAX_PAGE_CELLS = 5_000_000  # over all frames
 MAX_GIF_PIXELS = 400_000_000  # over all frames; each takes a byte until the file is written
-_GIF_CELL, _CAPTION_HEIGHT, _CAPTION_SIZE, _LEAST_WIDTH = 80, 28, 13, 328  # pixels
+_CELL, _CAPTION_HEIGHT, _CAPTION_SIZE, _LEAST_WIDTH = 80, 28, 13, 328  # pixels
 _LAST_FRAME_MS = 1500
 
 
@@ -65,14 +68,14 @@ def save_animation(
         raise InputError(f"the first move, {first:,}, comes after the last, {last:,}")
     _check_frames(last - first, every, timeline.record.shape, is_gif)
     moves = [*range(first, last, every), last]
-    with counter("animation", "frames", total=len(moves), shown=progress) as bar:
+    with progress_display("animation", "frames", total=len(moves), shown=progress) as show:
 
         def frames() -> Iterator[Frame]:
-            for move in moves:
+            for done, move in enumerate(moves, 1):
                 yield timeline.frame(move)
-                bar.update()
+                show(done)
 
-        data = _gif(frames(), len(moves), fps) if is_gif else page(timeline, frames(), fps).encode()
+        data = _gif(frames(), len(moves), fps) if is_gif else _page(timeline, frames(), fps).encode()
     write_bytes(path, data)
 
 
@@ -95,7 +98,7 @@ def _check_frames(moves: int, every: int, shape: tuple[int, int], is_gif: bool) 
     if not is_labelled(shape):
         most = MAX_LARGE_FRAMES
     elif is_gif:
-        most = min(MAX_GIF_FRAMES, MAX_GIF_PIXELS // (cells * fitting_cell(shape, _GIF_CELL) ** 2))
+        most = min(MAX_GIF_FRAMES, MAX_GIF_PIXELS // (cells * fitting_cell(shape, _CELL) ** 2))
     else:
         most = min(MAX_PAGE_FRAMES, MAX_PAGE_CELLS // cells)
     if (frames := -(-moves // every) + 1) > most:
@@ -120,7 +123,7 @@ def _gif_frame(frame: Frame) -> "Image":
 
     board = frame.board
     if is_labelled(board.shape):
-        drawn = tiled(board, fitting_cell(board.shape, _GIF_CELL), frame._marked)
+        drawn = tiled(board, fitting_cell(board.shape, _CELL), frame._marked)
     else:
         drawn = overview(board.ranks, board.tiles)
     image = Image.new("RGB", (max(drawn.width, _LEAST_WIDTH), drawn.height + _CAPTION_HEIGHT), "white")
@@ -129,3 +132,33 @@ def _gif_frame(frame: Frame) -> "Image":
     centre = image.width / 2, drawn.height + _CAPTION_HEIGHT / 2
     ImageDraw.Draw(image).text(centre, frame._title, DARK_INK, font(size), "mm")
     return image.quantize(256, Image.Quantize.MAXCOVERAGE if image.getcolors() else Image.Quantize.FASTOCTREE)
+
+
+def _page(timeline: Timeline, frames: Iterable[Frame], fps: float) -> str:
+    """One HTML page, which loads nothing else.
+
+    A frame is its caption, and either an image or a number for each cell's tile and the cells that spawned.
+    """
+    (rows, cols), tiles = timeline.record.shape, timeline.record.rules.tiles
+    look, numbers = look_of(tiles), dict[int, int]()
+
+    def stored(frame: Frame) -> list[Any]:
+        if not is_labelled((rows, cols)):
+            return [frame._title, overview_address(frame.board.ranks, tiles)]
+        cells = [numbers.setdefault(rank, len(numbers)) for line in frame.board.ranks for rank in line]
+        return [frame._title, cells, [row * cols + col for row, col in frame._marked]]
+
+    def tile(rank: int) -> dict[str, Any]:
+        label = short_label(rank, tiles)
+        colours = {"face": look.face(rank), "ink": look.ink(rank), "edge": look.edge(rank)}
+        return {"label": label if rank else "", "size": round(label_size(label), 3), **colours}
+
+    game = {"frames": [*map(stored, frames)], "tiles": [*map(tile, numbers)], "delay": 1000 / float(fps)}
+    return Template((files("toolkit.replay") / "page.html").read_text(encoding="utf-8")).substitute(
+        title=escape(timeline.verdict._game()),
+        verdict=escape(timeline.verdict._summary()),
+        cols=cols,
+        cell=fitting_cell((rows, cols), _CELL),
+        frame=look.frame,
+        game=json.dumps(game, separators=(",", ":")).replace("<", "\\u003c"),
+    )

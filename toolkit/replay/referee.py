@@ -1,15 +1,163 @@
 """The referee: it knows the rules, and nothing of how a record was found."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
 
+from toolkit._results import Result, alternatives, facts, number_json, number_text, parts_text, plural
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import read_record
 from toolkit.formats.text import Source
-from toolkit.games import Board, Move, Placement, Record, Rules
+from toolkit.games import Afterstate, Board, Move, Placement, Record, Rules
 from toolkit.games.board import Cell
 from toolkit.games.dealers import CARDS, Stock
-from toolkit.replay.spawn_models import DealtSpawns, SpawnModel, free_spawns, no_spawns
-from toolkit.replay.verdict import Fault, Replay
+from toolkit.games.script import Script
+
+# Who may place which tiles. It is called once for each move, and raises `IllegalStep` to object.
+SpawnModel = Callable[[Board, Afterstate, Move], None]
+
+MAX_CELLS_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The first illegal step. `move` counts from 1, and is 0 for the start; `line` is None without a file."""
+
+    move: int
+    line: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        step = f"move {self.move:,}" if self.move else "the start"
+        return f"line {self.line} ({step}): {self.reason}" if self.line else f"{step}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Replay(Result):
+    """Where the game stands after its last move or, if there is a `fault`, just before that."""
+
+    rules: Rules
+    spawns: str
+    board: Board
+    moves: int
+    score: int
+    why_not_new: str | None  # why the start is no legal opening
+    fault: Fault | None = None
+
+    @property
+    def legal(self) -> bool:
+        return self.fault is None
+
+    @property
+    def new_game(self) -> bool:
+        return self.why_not_new is None
+
+    @property
+    def max_tile(self) -> int:
+        return self.board.max_tile
+
+    @property
+    def over(self) -> bool:
+        return self.board.top_rank > 0 and self.rules.is_over(self.board)
+
+    def __str__(self) -> str:
+        return parts_text([self._summary(), self._started and self.board._brief()])
+
+    def _parts(self) -> list[object]:
+        verdict = {"verdict": f"ILLEGAL at {self.fault}" if self.fault else "legal", "game": self._game()}
+        if not self._started:
+            return [facts(verdict)]
+        standing = {
+            "start": "a legal opening" if self.new_game else f"a given position ({self.why_not_new})",
+            "legal moves" if self.fault else "moves": self.moves,
+            "score": self.score,
+            "largest tile": self.board.tiles.label(self.board.top_rank),
+            "game over": "yes" if self.over else "no",
+        }
+        return [facts({**verdict, **standing}), self.board]
+
+    @property
+    def _started(self) -> bool:
+        return not self.fault or self.fault.move > 0
+
+    def _game(self) -> str:
+        rows, cols = self.board.shape
+        return f"{self.rules} on {rows}x{cols}" + ("" if self.spawns == "rules" else f", with spawns {self.spawns}")
+
+    def _summary(self) -> str:
+        game = self._game()
+        if not self._started:
+            return f"ILLEGAL at {self.fault}\n{game}"
+        origin = "from a legal opening" if self.new_game else f"from a given position ({self.why_not_new})"
+        standing = (
+            f"{plural(self.moves, 'move')}, score {number_text(self.score)}, "
+            f"largest tile {self.board.tiles.label(self.board.top_rank)}, {'game over' if self.over else 'not over'}"
+        )
+        if self.fault:
+            return f"ILLEGAL at {self.fault}\n{game}, {origin}\nbefore that step: {standing}"
+        return f"legal: {game}, {origin}\n{standing}"
+
+    def to_json(self) -> dict[str, Any]:
+        fault = {"line": self.fault.line, "move": self.fault.move, "reason": self.fault.reason} if self.fault else {}
+        return {
+            "legal": self.legal,
+            **fault,
+            **self.rules.to_json(),
+            "spawns": self.spawns,
+            "moves": self.moves,
+            "score": number_json(self.score),
+            "max_tile": self.board.tiles.written(self.board.top_rank),
+            "over": self.over,
+            "new_game": self.new_game,
+            "board": self.board.to_json(),
+        }
+
+
+def no_spawns(before: Board, after: Afterstate, move: Move) -> None:
+    if move.spawns:
+        raise IllegalStep("the record declares `spawns none`, but this move has a spawn")
+
+
+def free_spawns(before: Board, after: Afterstate, move: Move) -> None:
+    """Objects to nothing: the referee itself sees that every spawn is a tile on an empty cell."""
+
+
+class ScriptedSpawns:
+    """Exactly those spawns of a script that are not blocked."""
+
+    def __init__(self, rules: Rules, script: Script) -> None:
+        self._rules, self._script, self._moves = rules, script, 0
+
+    def __call__(self, before: Board, after: Afterstate, move: Move) -> None:
+        self._moves += 1
+        landing = self._script.landing(self._moves, self._rules, after)
+        if sorted(move.spawns) != sorted(landing):
+            tiles = " and ".join(f"{value} at {row, col}" for row, col, value in landing)
+            raise IllegalStep(f"the script spawns {tiles or 'nothing'} here")
+
+
+class DealtSpawns:
+    """The game's own spawns: one for each move, as its dealer could have dealt it from `stock`."""
+
+    def __init__(self, rules: Rules, stock: Stock, first_hint: tuple[int, ...] | None) -> None:
+        self._rules, self._stock, self._hint = rules, stock, first_hint
+
+    def __call__(self, before: Board, after: Afterstate, move: Move) -> None:
+        if len(move.spawns) != 1:
+            raise IllegalStep(f"a move has one spawn, not {len(move.spawns):,}, unless a `spawns` line says otherwise")
+        (row, col, value), tiles = move.spawns[0], self._rules.tiles
+        rank = tiles.rank(value)
+        if self._rules.spawns_in_lanes and (row, col) not in after.entries:
+            cells = f", so at {alternatives(after.entries)}" if len(after.entries) <= MAX_CELLS_LISTED else ""
+            raise IllegalStep(f"the spawn must enter at the far end of a lane that moved{cells}, not at {row, col}")
+        if self._hint is not None and value not in self._hint:
+            hinted = alternatives(tiles.label(tiles.rank(option)) for option in self._hint)
+            raise IllegalStep(f"the hint was {hinted}, not {tiles.label(rank)}")
+        try:
+            self._stock = self._rules.dealer.after(self._stock, before.top_rank, rank)
+        except IllegalStep as reason:
+            raise IllegalStep(f"{tiles.label(rank)} cannot spawn: {reason}") from None
+        self._hint = None
 
 
 def replay(record: Record | Source, *, spawns: SpawnModel | None = None, new_game: bool = False) -> Replay:

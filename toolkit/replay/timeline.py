@@ -6,15 +6,14 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from toolkit._progress import counter
+from toolkit._progress import progress_display
 from toolkit._results import Shown, html_text, number_text, parts_html, plural
 from toolkit.draw.notebook import CELL, MAX_SIDE_BY_SIDE, board_html, hint_html, row_html
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
 from toolkit.games import Board, Record
 from toolkit.games.board import Cell, whole_number
-from toolkit.replay.referee import judged, play_move
-from toolkit.replay.spawn_models import SpawnModel, free_spawns
+from toolkit.replay.referee import SpawnModel, free_spawns, judged, play_move
 
 SLIDE_NAMES = {"L": "left", "R": "right", "U": "up", "D": "down"}
 _MAX_KEPT_BOARDS, _MAX_KEPT_CELLS = 4096, 20_000_000
@@ -97,12 +96,12 @@ class Timeline(Shown):
         moves, cells = len(record.moves), record.shape[0] * record.shape[1]
         self._stride = max(moves // _MAX_KEPT_BOARDS, moves * cells // _MAX_KEPT_CELLS) + 1
         self._kept: list[tuple[Board, int]] = []
-        with counter("replay", "moves", total=moves, shown=progress) as bar:
+        with progress_display("replay", "moves", total=moves, shown=progress) as show:
 
             def keep(move: int, board: Board, points: int) -> None:
                 if move % self._stride == 0:
                     self._kept.append((board, points))
-                    bar.update(move - bar.n)
+                    show(move)
 
             self.verdict = judged(record, spawns, new_game, keep)
         self._kept = self._kept or [(self.verdict.board, 0)]  # the start is illegal

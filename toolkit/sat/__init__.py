@@ -1,13 +1,11 @@
 """Can a goal be reached within K moves? Answered by SAT, QBF or direct search, with evidence."""
 
-from toolkit.sat.answer import Answer
-from toolkit.sat.deciding import check_model, check_strategy, decide
+from toolkit.sat.api import check_model, check_strategy, decide, encode
 from toolkit.sat.encoder import AIDS
-from toolkit.sat.encoding import Encoding, encode
 from toolkit.sat.question import Question, ask
+from toolkit.sat.results import Answer, Encoding
 from toolkit.sat.solvers import SOLVERS
-from toolkit.sat.strategy import Branch, Strategy
-from toolkit.sat.strategy_file import read_strategy, write_strategy
+from toolkit.sat.strategy import Branch, Strategy, read_strategy, write_strategy
 
 __all__ = [
     "AIDS",

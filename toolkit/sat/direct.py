@@ -7,8 +7,7 @@ from toolkit._budget import Budget
 from toolkit.errors import OutOfBudget
 from toolkit.games import Board, Move, Record
 from toolkit.games.dealers import Stock
-from toolkit.sat.plays import hints, outcomes, starts
-from toolkit.sat.question import Question, Ranks
+from toolkit.sat.question import Question, Ranks, hints, outcomes, starts
 
 MAX_CELLS_HELD = 50_000_000  # over all positions; about 2 GB
 

@@ -1,4 +1,4 @@
-"""Deciding a QBF with a SAT solver. Nothing here knows a game.
+"""Deciding a QBF with a SAT solver, or with the program DepQBF. Nothing here knows a game.
 
 The prefix splits into *levels*: some universal variables, then the existential ones after them. Whether the formula
 is true from a level on depends only on its *boundary*, the outer variables that the inner clauses mention. For each
@@ -6,16 +6,23 @@ value of a level's universals, the solver proposes values for all the rest, as i
 stands if the next level is true on its boundary. A true boundary is remembered; a false one is learned as a clause.
 """
 
+import shutil
+import signal
+import subprocess
+import tempfile
 from collections.abc import Collection, Container, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
 from toolkit._budget import Budget
-from toolkit.errors import OutOfBudget
-from toolkit.sat.formula import Formula, Literal
+from toolkit.errors import CheckFailed, InputError, OutOfBudget
+from toolkit.sat.circuit import Formula, Literal
 from toolkit.sat.solvers import Session
 
 MAX_BOUNDARY_LITERALS = 50_000_000  # about 1 GB of remembered boundaries
+
+_TRUE, _FALSE = 10, 20  # DepQBF's exit statuses
 
 
 class Answers(NamedTuple):
@@ -42,7 +49,7 @@ def solve_qbf(formula: Formula, watched: Collection[int], solver: str, budget: B
     blind = [tuple(x for x in clause if abs(x) not in formula.universal) for clause in hopeful]
     clauses: list[Sequence[Literal]] = list(hopeful)
     with Session(solver, clauses, budget) as helped, Session(solver, list(blind), budget) as unaided:
-        return _Search(levels, clauses, helped, unaided).wins(0, ())
+        return _LevelSearch(levels, clauses, helped, unaided).wins(0, ())
 
 
 class _Levels:
@@ -77,7 +84,7 @@ class _Levels:
         return self._variables + 1 + level
 
 
-class _Search:
+class _LevelSearch:
     """`helped` holds the formula and what is learned. `unaided` holds it with the universal literals struck out."""
 
     def __init__(self, levels: _Levels, clauses: list[Sequence[Literal]], helped: Session, unaided: Session) -> None:
@@ -120,3 +127,31 @@ class _Search:
 
 def _true(variables: Sequence[int], model: Sequence[Literal]) -> frozenset[int]:
     return frozenset(variable for variable in variables if model[variable - 1] > 0)
+
+
+def find_depqbf() -> str:
+    if program := shutil.which("depqbf"):
+        return program
+    raise InputError("depqbf is not on the PATH; install it (Debian: apt install depqbf), or use the default solver")
+
+
+def depqbf_says(qdimacs: str, budget: Budget) -> bool:
+    """Whether the QBF is true, by DepQBF in a process of its own."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as formula, tempfile.TemporaryFile("w+") as output:
+        formula.write(qdimacs)
+        formula.seek(0)
+        with subprocess.Popen([find_depqbf()], stdin=formula, stdout=output, stderr=output) as process:
+            try:
+                while process.poll() is None:
+                    budget.check()
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(0.1)
+            finally:
+                process.kill()
+        if process.returncode in (_TRUE, _FALSE):
+            return process.returncode == _TRUE
+        if process.returncode < 0:  # a terminal's Ctrl-C reaches it too
+            interrupted = process.returncode == -signal.SIGINT
+            raise OutOfBudget("interrupted" if interrupted else f"depqbf was ended by signal {-process.returncode}")
+        output.seek(0)
+        raise CheckFailed(f"depqbf gave no answer, and exit status {process.returncode}: {output.read(300).strip()}")

@@ -1,8 +1,8 @@
-"""A reachability question, checked once, so that every search can rely on it."""
+"""A reachability question, checked once so that every search can rely on it, and the moves that it allows."""
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,18 +12,57 @@ from toolkit.formats.boards import Pattern, read_pattern
 from toolkit.formats.numbers import is_number
 from toolkit.formats.scripts import read_script
 from toolkit.formats.text import Source, place, quoted
-from toolkit.games import Board, Move, Placement, Record, Rules, get_rules
-from toolkit.games.board import whole_number
+from toolkit.games import Afterstate, Board, Move, Placement, Record, Rules, get_rules
+from toolkit.games.board import Cell, whole_number
 from toolkit.games.dealers import CardDealer, Stock
 from toolkit.games.record import placements
 from toolkit.games.script import Script, check_spawns
 from toolkit.replay.given import check_has_cards, checked_cards, given_board, given_stock, opening_shape
-from toolkit.sat.goal import Goal
 
 Ranks = tuple[int, ...]  # a hint: the ranks that the next tile may have
+Choice = tuple[str, Hashable]  # what the dealer decides, and at which move or cell
 Spawns = Source | Record | Iterable[Iterable[Any]]
 
 SPAWN_NAMES = ("helpful", "none", "hostile")
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Every part that is given must hold on one board."""
+
+    rules: Rules
+    rank: int = 0  # a tile of this rank or higher
+    pattern: Pattern | None = None
+    over: bool = False
+
+    @property
+    def fixed_cells(self) -> dict[Cell, int]:
+        """The rank that the pattern wants on each cell without a wildcard."""
+        rows = enumerate(self.pattern or ())
+        return {(row, col): rank for row, line in rows for col, rank in enumerate(line) if rank is not None}
+
+    def holds(self, board: Board) -> bool:
+        if board.top_rank < self.rank:
+            return False
+        for wanted, line in zip(self.pattern or (), board.ranks, strict=False):
+            if any(want is not None and want != rank for want, rank in zip(wanted, line, strict=True)):
+                return False
+        return not self.over or self.rules.is_over(board)
+
+    def __str__(self) -> str:
+        label, parts = self.rules.tiles.label, []
+        if self.rank:
+            parts.append(f"a tile of {label(self.rank)} or more")
+        if self.pattern:
+            rows = [" ".join("?" if rank is None else label(rank) for rank in line) for line in self.pattern]
+            kind = "pattern" if any(None in line for line in self.pattern) else "board"
+            parts.append(f'the {kind} "{"/".join(rows)}"')
+        return " with ".join(parts + ["game over"] * self.over)
+
+    def to_json(self) -> dict[str, Any]:
+        written = self.rules.tiles.written
+        pattern = self.pattern and [[None if rank is None else written(rank) for rank in line] for line in self.pattern]
+        return {"tile": written(self.rank) if self.rank else None, "pattern": pattern, "over": self.over}
 
 
 @dataclass(frozen=True, repr=False)
@@ -208,3 +247,34 @@ def _with_cards(question: Question, deck: Iterable[int] | None, hint: int | Iter
         raise InputError(f"--deck and --next do not apply to {'an opening' if start is None else 'these spawns'}")
     deck, hint = checked_cards(question.rules, start, deck, hint)
     return replace(question, deck=deck, next=hint)
+
+
+def starts(question: Question) -> Iterator[Board]:
+    """The first boards, each once."""
+    if question.start:
+        yield question.start
+        return
+    seen: set[Board] = set()
+    for _, state in question.rules.openings(*question.shape):
+        if state.board not in seen:
+            seen.add(state.board)
+            yield state.board
+
+
+def hints(question: Question, board: Board, stock: Stock, played: int) -> dict[Ranks, Stock]:
+    """What the dealer may show before the next slide, and the stock that this leaves. A script shows nothing."""
+    return {(): stock} if question.script else question.draws(stock, board.top_rank, played)
+
+
+def outcomes(
+    question: Question, after: Afterstate, hint: Ranks, move: int
+) -> Iterator[tuple[tuple[Placement, ...], Board]]:
+    """Each way to end a move after its slide: the spawns, and the board that they give."""
+    tiles = question.rules.tiles
+    if question.script:
+        spawns = question.script.landing(move, question.rules, after)
+        yield spawns, after.board.with_ranks({(row, col): tiles.rank(value) for row, col, value in spawns})
+        return
+    for cell in question.rules.spawn_cells(after):
+        for rank in hint:
+            yield (Placement(*cell, tiles.value(rank)),), after.board.with_ranks({cell: rank})

@@ -7,7 +7,7 @@ from toolkit.errors import CheckFailed
 from toolkit.games import Board, Record, State
 from toolkit.games.dealers import uniform
 from toolkit.replay import replay
-from toolkit.replay.spawn_models import ScriptedSpawns
+from toolkit.replay.referee import ScriptedSpawns
 from toolkit.sat.question import Question
 from toolkit.sat.strategy import Branch, Strategy
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from toolkit.games.rules import SlideRule
 from toolkit.games.slides import slide_one_step, slide_to_wall
 from toolkit.games.tiles import Tiles
-from toolkit.sat.formula import FALSE, TRUE, Formula, Literal, OneOf
+from toolkit.sat.circuit import FALSE, TRUE, Formula, Literal, OneOf
 
 Content = OneOf[int]  # of a cell: exactly one rank holds, with 0 for empty
 Lane = Sequence[Content]

@@ -8,7 +8,7 @@ from toolkit._budget import Budget
 from toolkit._results import alternatives
 from toolkit.errors import InputError, OutOfBudget
 from toolkit.formats.text import quoted
-from toolkit.sat.formula import Literal
+from toolkit.sat.circuit import Literal
 
 DEFAULT, DIRECT, DEPQBF = "cadical195", "direct", "depqbf"
 DEFAULT_FOR_QBF = "minisat22"  # the quickest at very many easy calls

@@ -1,25 +1,31 @@
-"""The evidence for a yes against hostile spawns: a tree of slides, with a branch for every spawn."""
+"""The evidence for a yes against hostile spawns: a tree of slides with a branch for every spawn, and its file."""
 
+import json
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
+from typing import Any
 
 from toolkit._budget import Budget
-from toolkit._results import Html, Shown, html_text, plural
+from toolkit._results import Html, Shown, alternatives, html_text, plural
 from toolkit.draw import side_by_side
-from toolkit.games import Board, Move, Record
+from toolkit.errors import InputError
+from toolkit.formats.numbers import read_number
+from toolkit.formats.text import Source, place, plain_text, read_bytes, source_name, write_text
+from toolkit.games import DIRECTIONS, Board, Move, Record, Rules, get_rules
 from toolkit.games.dealers import Stock
-from toolkit.sat.dealing import Choice
-from toolkit.sat.plays import hints, outcomes, starts
-from toolkit.sat.question import Question, Ranks
+from toolkit.games.tiles import Tiles
+from toolkit.sat.question import Choice, Question, Ranks, hints, outcomes, starts
 
 History = tuple[tuple[Choice, Hashable], ...]  # every choice that the dealer has made
 Player = Callable[[Board, Stock, Ranks, int, History], str]  # the int counts the moves played
 
 _LINES_SHOWN = 40
 _BOARDS_SHOWN = 8
+
+FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,3 +147,67 @@ def longest_game(question: Question, strategy: Strategy) -> Record:
         ends = outcomes(question, after, tuple(map(question.rules.tiles.rank, branch.hint)), len(moves) + 1)
         moves.append(Move(branch.slide, next(spawns for spawns, board in ends if not reply or board == reply.board)))
     return question.record(line[0].board, moves)
+
+
+def write_strategy(strategy: Strategy, path: Source) -> None:
+    """Write JSON with one branch on each line. A branch names its replies by their places, and comes after them."""
+    if not isinstance(strategy, Strategy):
+        raise InputError(f"expected a strategy, not {strategy!r}; only a yes against hostile spawns has one")
+    number = {branch: index for index, branch in enumerate(strategy.branches)}
+    entries = (
+        {
+            "board": branch.board.to_json(),
+            "hint": [branch.board.tiles.written(branch.board.tiles.rank(value)) for value in branch.hint],
+            "slide": branch.slide,
+            "replies": [number[reply] for reply in branch.replies],
+        }
+        for branch in number
+    )
+    lines, first = ",\n".join(map(json.dumps, entries)), [number[branch] for branch in strategy.first]
+    write_text(path, f'{{"strategy_format": {FORMAT_VERSION}, "first": {first}, "branches": [\n{lines}\n]}}\n')
+
+
+def read_strategy(source: Source, game: str | Rules = "2048") -> Strategy:
+    """Read what `write_strategy` wrote. This checks only the form; `check_strategy` judges the play."""
+    tiles = get_rules(game).tiles
+    with place(source_name(source)):
+        stored = _stored(plain_text(read_bytes(source)))
+        branches: list[Branch] = []
+        for index, entry in enumerate(stored["branches"]):
+            with place(f"branch {index}"):
+                branches.append(_branch(entry, branches, tiles))
+        with place("first"):
+            return Strategy(_named(stored.get("first"), branches))
+
+
+def _stored(text: str) -> dict[str, Any]:
+    try:
+        stored = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: this is not JSON ({error.msg}); the file may be cut short") from None
+    except (ValueError, RecursionError):
+        stored = None
+    version = stored.get("strategy_format") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"this strategy has format {version}, and this release reads up to {FORMAT_VERSION}; upgrade")
+    if version != FORMAT_VERSION or not isinstance(stored.get("branches"), list):
+        raise InputError("this is no strategy: expected an object with `strategy_format`, `first` and `branches`")
+    return dict(stored)
+
+
+def _branch(entry: Any, earlier: list[Branch], tiles: Tiles) -> Branch:
+    board = entry.get("board") if isinstance(entry, dict) else None
+    if not isinstance(board, list) or not all(isinstance(part, list) for part in [entry.get("hint"), *board]):
+        raise InputError("expected an object with `board` (a list of rows), `hint` (a list), `slide` and `replies`")
+    if entry.get("slide") not in DIRECTIONS:
+        raise InputError(f"the slide must be {alternatives(DIRECTIONS)}")
+    *rows, hint = ([read_number(str(value)) for value in line] for line in [*board, entry["hint"]])
+    return Branch(
+        Board.from_values(rows, tiles), tuple(sorted(hint)), entry["slide"], _named(entry.get("replies"), earlier)
+    )
+
+
+def _named(numbers: Any, earlier: list[Branch]) -> tuple[Branch, ...]:
+    if not isinstance(numbers, list) or not all(type(n) is int and 0 <= n < len(earlier) for n in numbers):
+        raise InputError("expected a list of the numbers of earlier branches, counting from 0")
+    return tuple(earlier[number] for number in numbers)

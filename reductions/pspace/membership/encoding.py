@@ -18,9 +18,8 @@ from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source, quoted, write_text
 from toolkit.games import Record
 from toolkit.games.board import whole_number
-from toolkit.sat.depqbf import depqbf_says, find_depqbf
-from toolkit.sat.formula import TRUE, Formula, Literal
-from toolkit.sat.qbf import Answers, solve_qbf
+from toolkit.sat.circuit import TRUE, Formula, Literal
+from toolkit.sat.qbf import Answers, depqbf_says, find_depqbf, solve_qbf
 from toolkit.sat.solvers import DEFAULT_FOR_QBF, DEPQBF
 
 EXPANSION, SEARCH = "expansion", "search"

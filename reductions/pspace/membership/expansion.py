@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Collection, Sequence
 
 from toolkit._budget import Budget
-from toolkit.sat.formula import FALSE, TRUE, Formula, Literal
+from toolkit.sat.circuit import FALSE, TRUE, Formula, Literal
 from toolkit.sat.qbf import Answers
 from toolkit.sat.solvers import DEFAULT, Session
 

@@ -9,7 +9,7 @@ from toolkit.formats.text import Source
 from toolkit.games import DIRECTIONS, Board, Move, Placement, Record
 from toolkit.games.board import Cell, lanes
 from toolkit.sat import Question, ask
-from toolkit.sat.formula import FALSE, TRUE, Formula, Literal
+from toolkit.sat.circuit import FALSE, TRUE, Formula, Literal
 from toolkit.sat.referee import check_game
 from toolkit.sat.slides import Content, Slider, is_empty
 from toolkit.theory.envelope import spawn_ranks

@@ -7,7 +7,7 @@ from reductions.ncl import ConstraintGraph
 from reductions.ncl.searching import check_moves, check_start
 from reductions.pspace.membership.encoding import Bits, Savitch, State, System, constant
 from toolkit._results import plural
-from toolkit.sat.formula import Formula
+from toolkit.sat.circuit import Formula
 
 
 class _Orientations(System):

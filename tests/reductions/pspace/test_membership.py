@@ -14,7 +14,7 @@ from toolkit.errors import InputError, TooLarge
 from toolkit.formats import parse_board, parse_qdimacs
 from toolkit.games import Board, get_rules
 from toolkit.replay import replay
-from toolkit.sat.depqbf import depqbf_says
+from toolkit.sat.qbf import depqbf_says
 
 RULES = get_rules("2048")
 DEPQBF = pytest.param("depqbf", marks=needs("depqbf"))

@@ -11,7 +11,7 @@ from tests.support.qbf_families import EMPTY_CLAUSE, EQUAL, EXISTS, FOR_ALL, NO_
 from toolkit._budget import Budget
 from toolkit.errors import CheckFailed, InputError, TooLarge
 from toolkit.formats import Cnf, Qbf, parse_qdimacs
-from toolkit.sat.depqbf import depqbf_says
+from toolkit.sat.qbf import depqbf_says
 
 SMALL = [seeded_qbf(seed, 1, 3) for seed in range(20)] + [seeded_qbf(seed, 2, 2) for seed in range(20, 40)]
 LARGER = [seeded_qbf(seed, 2, 4) for seed in range(100, 300)] + [seeded_qbf(seed, 3, 3) for seed in range(300, 400)]

@@ -8,13 +8,12 @@ from toolkit.errors import CheckFailed, OutOfBudget
 from toolkit.formats.text import Source, write_text
 from toolkit.games import Board, Record
 from toolkit.games.dealers import Stock
-from toolkit.sat.depqbf import depqbf_says
+from toolkit.sat.ceilings import MAX_MOVES, SizeEstimate
 from toolkit.sat.direct import DirectSearch
 from toolkit.sat.encoder import Encoder, encode_moves
-from toolkit.sat.encoding import Encoding
-from toolkit.sat.limits import MAX_MOVES, SizeEstimate
-from toolkit.sat.qbf import solve_qbf
+from toolkit.sat.qbf import depqbf_says, solve_qbf
 from toolkit.sat.question import Question, Ranks
+from toolkit.sat.results import Encoding
 from toolkit.sat.solvers import DEPQBF, DIRECT, SAT_SOLVERS, Session
 from toolkit.sat.strategy import History, Player, Strategy, grow_strategy
 
@@ -22,7 +21,7 @@ _FIRST_HORIZON = 100  # moves; a longer formula is built only if no short game t
 
 
 @dataclass
-class Job:
+class SolverRun:
     question: Question
     solver: str
     aids: tuple[str, ...]
@@ -37,7 +36,7 @@ class Job:
     encoder: Encoder | None = None  # the latest that was solved
     direct: DirectSearch | None = None
 
-    def run(self) -> Record | Strategy | None:
+    def evidence(self) -> Record | Strategy | None:
         """The evidence for a yes, not yet checked, or None for a no."""
         question = self.question
         if self.dimacs is not None and question.moves is not None:  # first, so that an unknown leaves it too

@@ -1,29 +1,27 @@
-"""Answering a question, and checking evidence that comes from elsewhere."""
+"""The public functions: answering a question, encoding it, and checking evidence that comes from elsewhere."""
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from toolkit._budget import Budget
-from toolkit._progress import is_watched, load_tqdm
+from toolkit._progress import progress_display
 from toolkit._results import alternatives, plural
 from toolkit.errors import InputError, OutOfBudget
 from toolkit.formats.dimacs import read_model
-from toolkit.formats.text import Source, check_outputs
+from toolkit.formats.text import Source, check_outputs, quoted
 from toolkit.games import Record
-from toolkit.sat.answer import Answer
-from toolkit.sat.depqbf import find_depqbf
-from toolkit.sat.encoder import AIDS
-from toolkit.sat.encoding import checked_aids, encode
-from toolkit.sat.job import Job
-from toolkit.sat.limits import SizeEstimate, check_moves, check_openings
+from toolkit.sat.ceilings import SizeEstimate, check_moves, check_openings
+from toolkit.sat.encoder import AIDS, encode_moves
+from toolkit.sat.qbf import find_depqbf
 from toolkit.sat.question import Question
 from toolkit.sat.referee import check_game, check_tree
+from toolkit.sat.results import Answer, Encoding
+from toolkit.sat.search import SolverRun
 from toolkit.sat.solvers import DEFAULT, DEFAULT_FOR_QBF, DEPQBF, DIRECT, SAT_SOLVERS, solver_name
-from toolkit.sat.strategy import Strategy, longest_game
-from toolkit.sat.strategy_file import read_strategy
+from toolkit.sat.strategy import Strategy, longest_game, read_strategy
 
 
 def decide(
@@ -48,7 +46,7 @@ def decide(
     3
     """
     solver = solver_name(solver or (DEFAULT_FOR_QBF if question.hostile else DEFAULT))
-    aids, budget = checked_aids(aids), Budget(seconds)
+    aids, budget = _checked_aids(aids), Budget(seconds)
     _check_request(question, solver, shortest, seconds, dimacs, proof)
     estimate = None
     if solver != DIRECT or dimacs is not None:
@@ -58,25 +56,29 @@ def decide(
         grows = question.moves is None or (shortest and not writes and not question.hostile)
         if not force:
             estimate.check(0 if grows else question.bound)
-    job = Job(question, solver, aids, budget, shortest, None if force else estimate, dimacs, proof)
+    run = SolverRun(question, solver, aids, budget, shortest, None if force else estimate, dimacs, proof)
 
     def work() -> Answer:
         try:
-            evidence = job.run()
-            answer = _no(job) if evidence is None else _checked_yes(question, evidence, solver, budget)
+            evidence = run.evidence()
+            answer = _no(run) if evidence is None else _checked_yes(question, evidence, solver, budget)
         except OutOfBudget as reason:
             answer = Answer(question, "unknown", str(reason), solver, budget.spent)
         if shortest and proof is not None and answer.answer != "unknown":
             with suppress(OutOfBudget):  # the answer stands without it
-                job.prove_fewest()
-        return _with_figures(answer, job)
+                run.prove_fewest()
+        return _with_figures(answer, run)
 
-    with _status_line(job, progress) as show_status:
+    with progress_display(solver, shown=progress) as show:
+
+        def show_status() -> None:
+            show(note="" if run.ruled_out is None else f"not within {plural(run.ruled_out, 'move')}")
+
         resumes = solver not in SAT_SOLVERS or SAT_SOLVERS[solver].resumes
         try:
             answer = budget.run(work, show_status) if resumes else work()
         except KeyboardInterrupt:
-            answer = _with_figures(Answer(question, "unknown", "interrupted", solver, budget.spent), job)
+            answer = _with_figures(Answer(question, "unknown", "interrupted", solver, budget.spent), run)
     if proof is not None and answer.proof_moves is None:
         unfinished = shortest and answer.answer != "unknown" and answer.moves != 0
         why = "the search for it was cut short" if unfinished else f"the answer is {answer.answer}"
@@ -124,15 +126,15 @@ def _check_open_ended(question: Question, solver: str, shortest: bool, writes: b
     raise InputError(f"give the number of moves (--moves K){other_way}")
 
 
-def _no(job: Job) -> Answer:
-    question = job.question
-    if job.direct:
+def _no(run: SolverRun) -> Answer:
+    question = run.question
+    if run.direct:
         reason = "the direct search " + ("beat every strategy" if question.hostile else "met every position in reach")
-    elif question.moves is None and job.ruled_out is not None:
-        reason = f"the formula is unsatisfiable: no game meets the goal or lasts {plural(job.ruled_out, 'move')}"
+    elif question.moves is None and run.ruled_out is not None:
+        reason = f"the formula is unsatisfiable: no game meets the goal or lasts {plural(run.ruled_out, 'move')}"
     else:
         reason = "the QBF is false" if question.hostile else "the formula is unsatisfiable"
-    return Answer(question, "no", reason, job.solver, job.budget.spent)
+    return Answer(question, "no", reason, run.solver, run.budget.spent)
 
 
 def _checked_yes(question: Question, evidence: Record | Strategy, solver: str, budget: Budget) -> Answer:
@@ -145,33 +147,34 @@ def _checked_yes(question: Question, evidence: Record | Strategy, solver: str, b
     return Answer(question, "yes", reason, solver, budget.spent, evidence, board, strategy)
 
 
-def _with_figures(answer: Answer, job: Job) -> Answer:
-    formula = job.encoder.formula if job.encoder else None
+def _with_figures(answer: Answer, run: SolverRun) -> Answer:
+    formula = run.encoder.formula if run.encoder else None
     return replace(
         answer,
-        ruled_out=job.ruled_out,
+        ruled_out=run.ruled_out,
         variables=formula.variables if formula else None,
         clauses=len(formula.clauses) if formula else None,
-        positions=job.direct.positions if job.direct else None,
-        proof_moves=job.proof_moves,
+        positions=run.direct.positions if run.direct else None,
+        proof_moves=run.proof_moves,
     )
 
 
-@contextmanager
-def _status_line(job: Job, shown: bool) -> Iterator[Callable[[], None]]:
-    if not (shown and is_watched()):
-        yield lambda: None
-        return
-    with load_tqdm()(
-        desc=job.solver, bar_format="{desc}: {elapsed}{postfix}", delay=1, miniters=0, leave=False
-    ) as line:
+def encode(question: Question, *, aids: Iterable[str] = AIDS, force: bool = False) -> Encoding:
+    """The question as a CNF or, against hostile spawns, a QBF. One past the size limit is refused, unless `force`."""
+    aids = _checked_aids(aids)
+    check_moves(question)
+    estimate = SizeEstimate(question, aids)
+    if not force:
+        estimate.check(question.bound)
+    return Encoding(encode_moves(question, aids, Budget()))
 
-        def show() -> None:
-            if job.ruled_out is not None:
-                line.set_postfix_str(f"not within {plural(job.ruled_out, 'move')}", refresh=False)
-            line.update(0)
 
-        yield show
+def _checked_aids(aids: Iterable[str]) -> tuple[str, ...]:
+    chosen = list(aids) if isinstance(aids, Iterable) and not isinstance(aids, str) else [aids]
+    for aid in chosen:
+        if aid not in AIDS:
+            raise InputError(f"unknown aid {quoted(str(aid))}: choose from {alternatives(AIDS)}")
+    return tuple(aid for aid in AIDS if aid in chosen)
 
 
 def check_model(
