@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 from dataclasses import replace
 from itertools import groupby
 
@@ -91,6 +92,39 @@ def test_a_yes_writes_no_proof_and_says_so(files):
     with pytest.warns(UserWarning, match="no proof was written"):
         decide(ask("2 2/. .", tile=4, moves=1), **files)
     assert not files["proof"].exists()
+
+
+# Ends a search with a proof in each way. The file that it then opens gets the descriptor that the proof had.
+LEAVING_FILES_OPEN = """
+import os, sys
+from contextlib import suppress
+from toolkit.errors import OutOfBudget
+from toolkit.sat import ask, decide
+from toolkit.sat.solvers import Session
+
+attempt = Session.attempt
+for solver in sys.argv[1:]:
+    for way_out in "yes", "no", OutOfBudget("out of time"), KeyboardInterrupt(), MemoryError():
+        def attempt_then_leave(session, assumptions):
+            satisfiable = attempt(session, assumptions)
+            if isinstance(way_out, BaseException):
+                raise way_out
+            return satisfiable
+        Session.attempt = attempt_then_leave
+        question = ask("new:2x3", tile=16, moves=2 if way_out == "no" else 4)
+        with suppress(MemoryError):
+            print(decide(question, solver=solver, aids=(), proof="proof.drat").answer)
+        os.open(f"{solver} {way_out!r}.txt", os.O_WRONLY | os.O_CREAT)
+"""
+
+
+def test_no_rest_of_a_proof_lands_in_a_file_that_is_opened_later(tmp_path):
+    script = f"import os; os.chdir({str(tmp_path)!r}){LEAVING_FILES_OPEN}"
+    done = subprocess.run([sys.executable, "-c", script, *PROVERS], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["yes", "no", "unknown", "unknown"] * len(PROVERS)
+    sizes = {path.name: path.stat().st_size for path in tmp_path.glob("*.txt")}
+    assert len(sizes) == 5 * len(PROVERS)
+    assert not {name: size for name, size in sizes.items() if size}
 
 
 def test_the_comments_of_a_dimacs_file_suffice_to_read_a_model():

@@ -1,6 +1,8 @@
 """python-sat's solvers by name: what each can honour, and a session that keeps to the budget."""
 
+import ctypes
 import signal
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -39,6 +41,15 @@ def solver_name(name: str) -> str:
     return known
 
 
+def _flush_c_streams() -> None:
+    """python-sat closes a proof's descriptor, but leaves its C stream open and unflushed.
+
+    At exit, C would write the rest into whichever file has that descriptor by then. `get_proof` flushes too, but takes
+    as long as the search did. `PyDLL` keeps the GIL, so no solver in another thread writes meanwhile.
+    """
+    ctypes.PyDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+
+
 class Session:
     """One solver, fed from a list of clauses that may grow between calls."""
 
@@ -49,11 +60,14 @@ class Session:
         if name.startswith("cadical"):  # rare restarts suit planning problems
             self._solver.configure({"stabilizeonly": 1})
         self._resumes, self._clauses, self._loaded, self._budget = SAT_SOLVERS[name].resumes, clauses, 0, budget
+        self._with_proof = with_proof
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._with_proof:
+            _flush_c_streams()
         self._solver.delete()
 
     def solve(self, assumptions: Sequence[Literal] = ()) -> bool:
