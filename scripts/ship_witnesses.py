@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 from pathlib import Path
 
 from toolkit.witness import find_witness
-from toolkit.witness.figures import figures
+from toolkit.witness.results import figures
 from toolkit.witness.task import make_task
 
 DATA = Path(__file__).parents[1] / "toolkit" / "witness" / "data"

@@ -1,5 +1,5 @@
 """The gadgets and boards of both reductions as picture files, with checks of what they show."""
 
-from reductions.figures.running import Report, draw_reductions
+from reductions.figures.api import Report, draw_reductions
 
 __all__ = ["Report", "draw_reductions"]

@@ -10,8 +10,8 @@ An AND vertex can let go of its blue edge once both red ones point in:
 (0, 1, 2)
 """
 
+from reductions.ncl.api import Search, count_orientations, search
 from reductions.ncl.drawing import draw_graph
 from reductions.ncl.graph import ConstraintGraph, Edge
-from reductions.ncl.searching import Search, count_orientations, search
 
 __all__ = ["ConstraintGraph", "Edge", "Search", "count_orientations", "draw_graph", "search"]

@@ -40,10 +40,8 @@ def draw_graph(
     Each half of an edge shows its weight at that end. All orientations of one graph get the same layout; or give
     `positions`, an (x, y) for each vertex, with neighbours about 1 apart.
     """
-    from reductions.ncl.layout import stress_layout
-
     size, marks = graph_size(graph), set(map(graph.edge_number, marked))
-    points = stress_layout(graph) if positions is None else positions
+    points = layout(graph) if positions is None else positions
     if missing := [vertex for vertex in graph.incident if vertex not in points]:
         raise InputError(f"vertex {missing[0]!r} has no position")
     ax = axes_or_new(ax, size)
@@ -59,6 +57,25 @@ def draw_graph(
     ax.margins(0.06)
     ax.set_axis_off()
     return ax
+
+
+def layout(graph: ConstraintGraph) -> dict[Vertex, Point]:
+    """Points whose distances are close to those in the graph, by Kamada and Kawai's method."""
+    import networkx as nx
+    import numpy as np
+
+    if not graph.edges:
+        return {}
+    # Neither order depends on which way the edges point.
+    vertices = sorted(graph.incident, key=lambda vertex: (graph.incident[vertex], repr(vertex)))
+    steps = nx.floyd_warshall_numpy(graph.to_networkx().to_undirected(), vertices, weight=None)
+    steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() + 1  # parts that no edge joins stay close
+    distances = {number: dict(enumerate(row)) for number, row in enumerate(steps)}
+    found = nx.kamada_kawai_layout(nx.empty_graph(len(vertices)), dist=distances)
+    points = np.array([complex(*found[number]) for number in range(len(vertices))])
+    points /= abs(points[:, None] - points)[steps == 1].mean()
+    points *= np.exp(-0.5j * np.angle((points**2).sum()))  # the long axis lies flat
+    return {vertex: (point.real, point.imag) for vertex, point in zip(vertices, points.tolist(), strict=True)}
 
 
 def _draw_edge(edge: Edge, tail: complex, head: complex, earlier_twins: int, marked: bool, ax: "Axes") -> None:

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit._compiling import compiled, inlined
+from toolkit._engine.lanes import mixed
 
 Words = NDArray[np.uint64]
 Numbers = NDArray[np.int32]
-
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
@@ -16,9 +15,8 @@ def _slot(states: Words, table: Numbers, index: int) -> int:
     """Where the table holds a state equal to this one or, failing that, a -1."""
     code = np.uint64(0)
     for word in range(states.shape[1]):
-        code = (code ^ states[index, word]) * _MIXER
-        code ^= code >> np.uint64(32)
-    slot = np.int64((code * _MIXER) >> np.uint64(32)) & (len(table) - 1)
+        code = mixed(code, states[index, word])
+    slot = np.int64(mixed(code, np.uint64(0)) >> np.uint64(32)) & (len(table) - 1)
     while table[slot] >= 0:
         difference = np.uint64(0)
         for word in range(states.shape[1]):

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from reductions.nphard import Reduction, Solution, build, draw_reduction, draw_routes, play, solve
-from reductions.nphard.pictures import board_inches, graph_inches
-from reductions.nphard.reduction import MAX_WRITTEN_CELLS, SPAWNS, as_cnf, check_written, checked_size
+from reductions.nphard.api import SPAWNS, as_cnf, checked_size
+from reductions.nphard.drawing import board_inches, graph_inches
+from reductions.nphard.results import MAX_WRITTEN_CELLS, check_written
 from toolkit._budget import Budget
 from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, note_unwritten, tile
 from toolkit._results import Result

@@ -1,4 +1,4 @@
-"""Can a tile be made? A depth-first search of the game that knows only the rules.
+"""Can a tile be made? A depth-first search of the game, and a play with real spawns. Both know only the rules.
 
 Branching on each spawn would double the work at every move, so a *marker* spawns instead: a tile that stands for all
 values at once and merges with nothing. That is exact as long as each board that the search meets is full, so that the
@@ -7,13 +7,16 @@ The search checks both on every board. Where one fails it does not go on, and it
 """
 
 from collections.abc import Iterator
+from random import Random
+from typing import TYPE_CHECKING
 
-from reductions.nphard.arrays import MARKER, ArrayBoard
-from reductions.nphard.kernels import Array
-from reductions.nphard.spawning import spawn_ranks
 from toolkit._budget import Budget
-from toolkit.errors import InputError, OutOfBudget
-from toolkit.games import Rules
+from toolkit.errors import IllegalStep, InputError, OutOfBudget
+from toolkit.games import Move, Placement, Rules
+from toolkit.games.dealers import pick
+
+if TYPE_CHECKING:
+    from toolkit._engine.lanes import Array
 
 MAX_BOARDS = 10_000_000  # about 1 GB of fingerprints
 
@@ -21,7 +24,9 @@ MAX_BOARDS = 10_000_000  # about 1 GB of fingerprints
 class GameSearch:
     """What it has found stays readable if the budget ends it. A won board is counted, and not played on."""
 
-    def __init__(self, ranks: Array, rules: Rules, target_rank: int, *, spawns: bool) -> None:
+    def __init__(self, ranks: "Array", rules: Rules, target_rank: int, *, spawns: bool) -> None:
+        from reductions.arrays import ArrayBoard
+
         marked = spawn_ranks(rules, target_rank) if spawns else frozenset()
         self._board, self._target_rank, self._spawns = ArrayBoard(ranks, rules, marked), target_rank, spawns
         if max([self._board.top_rank, *marked]) >= target_rank:
@@ -76,9 +81,40 @@ class GameSearch:
 
     def _move(self, direction: str) -> None:
         slid = self._board.slide(direction)
-        spawned = [self._board.place(slid.entry, MARKER)] if self._spawns else []
+        spawned = [self._board.place_marker(slid.entry)] if self._spawns else []
         self._path.append((direction, [*spawned, slid.changes]))
 
     def _take_back(self) -> None:
         for changes in self._path.pop()[1]:
             self._board.undo(changes)
+
+
+def spawn_ranks(rules: Rules, target_rank: int) -> frozenset[int]:
+    """Every rank that can spawn before the target is made. A fresh stock offers all that a later one does."""
+    dealer = rules.dealer
+    return frozenset(
+        rank for top in range(target_rank) for draw in dealer.draws(dealer.fresh(top), top) for rank, _ in draw.hint
+    )
+
+
+def play_out(
+    ranks: "Array", rules: Rules, slides: str, target_rank: int, *, spawns: bool, seed: int = 0
+) -> tuple[Move, ...]:
+    """The moves up to the one that makes the target. Raises `IllegalStep` if the slides do not get there."""
+    from reductions.arrays import ArrayBoard
+
+    board, dealer, rng = ArrayBoard(ranks, rules), rules.dealer, Random(seed)
+    stock, moves = dealer.fresh(board.top_rank), []
+    for number, direction in enumerate(slides, 1):
+        if direction not in (legal := board.directions()):
+            raise IllegalStep(f"slide {number}, {direction}, {'changes nothing' if legal else 'comes after game over'}")
+        _, hint, stock = dealer.random_draw(stock, board.top_rank, rng)
+        cell, spawned = board.slide(direction).entry, []
+        if spawns:
+            rank = hint[pick(rng, [chance for _, chance in hint])][0]
+            board.place(cell, rank)
+            spawned.append(Placement(*cell, rules.tiles.value(rank)))
+        moves.append(Move(direction, tuple(spawned)))
+        if board.top_rank >= target_rank:
+            return tuple(moves)
+    raise IllegalStep(f"the slides end before {rules.tiles.label(target_rank)} is made")

@@ -5,13 +5,12 @@
 'no'
 """
 
+from reductions.pspace.api import reduce_qbf, solve
 from reductions.pspace.checking import Check
-from reductions.pspace.drawing import draw_game
-from reductions.pspace.gadgets import GADGETS, draw_gadget
+from reductions.pspace.drawing import GADGETS, draw_gadget, draw_game
 from reductions.pspace.game import Game
 from reductions.pspace.oracle import Oracle
-from reductions.pspace.reduction import Reduction, reduce_qbf
-from reductions.pspace.solving import Solution, solve
+from reductions.pspace.results import Reduction, Solution
 
 __all__ = [
     "GADGETS",

@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from reductions.ncl import draw_graph
 from reductions.ncl.drawing import graph_size
 from reductions.pspace import GADGETS, Reduction, Solution, draw_gadget, draw_game, reduce_qbf, solve
-from reductions.pspace.drawing import game_size
-from reductions.pspace.gadgets import gadget_size
-from reductions.pspace.solving import STAGES
+from reductions.pspace.drawing import gadget_size, game_size
+from reductions.pspace.results import STAGES
 from toolkit._budget import Budget
 from toolkit._cli import ANSWERED, CHECK_FAILED, UNKNOWN, Command, Reply, check_not_empty, note_unwritten
 from toolkit._results import Result

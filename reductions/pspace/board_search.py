@@ -10,20 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reductions.arrays import Cells, slide_all
 from reductions.ncl import Search
-from reductions.pspace.engine import Cells, slide
-from reductions.pspace.frame import SET_MOVES
 from reductions.pspace.game import MARKER, Assignment, Game
-from reductions.pspace.oracle import Oracle
+from reductions.pspace.oracle import SET_MOVES, Oracle
 from toolkit._budget import Budget
-from toolkit._progress import counter
+from toolkit._progress import progress_display
 from toolkit._results import plural
 from toolkit.errors import CheckFailed, OutOfBudget
 
 MAX_POSITIONS = 10_000_000
 
 
-class Position(NamedTuple):
+class Configuration(NamedTuple):
+    """A position of the game: the board, and the state of the oracle."""
+
     cells: Cells
     oracle: Oracle
 
@@ -33,13 +34,13 @@ class Player:
 
     def __init__(self, budget: Budget, max_positions: int = MAX_POSITIONS) -> None:
         self.positions, self._budget, self._cap = 0, budget, max_positions
-        self.show_count: Callable[[], object] = lambda: None
+        self.show: Callable[[int], None] = lambda positions: None
 
-    def play(self, positions: Sequence[Position], moves: int) -> Sequence[Position]:
+    def play(self, positions: Sequence[Configuration], moves: int) -> Sequence[Configuration]:
         """The distinct positions that are exactly so many moves on."""
         for _ in range(moves):
             self._budget.check()
-            self.show_count()
+            self.show(self.positions)
             alike: dict[Oracle, list[Cells]] = {}
             for cells, oracle in (following for position in positions for following in _successors(position)):
                 boards = alike.setdefault(oracle, [])
@@ -48,19 +49,19 @@ class Player:
                         raise OutOfBudget("the search hit its cap")
                     boards.append(cells)
                     self.positions += 1
-            positions = [Position(cells, oracle) for oracle, boards in alike.items() for cells in boards]
+            positions = [Configuration(cells, oracle) for oracle, boards in alike.items() for cells in boards]
         return positions
 
 
-def _successors(position: Position) -> Iterable[Position]:
+def _successors(position: Configuration) -> Iterable[Configuration]:
     for direction in position.oracle.expects():
-        cells, moved, made = slide(position.cells, direction)
+        cells, moved, made = slide_all(position.cells, direction)
         if moved.any() and MARKER + 1 not in made:
             oracle, spawns = position.oracle.hear(direction)
             for rows, cols, rank in spawns:
                 offered = cells[rows.start : rows.stop : rows.step, cols.start : cols.stop : cols.step]
                 offered[offered == 0] = rank
-            yield Position(cells, oracle)
+            yield Configuration(cells, oracle)
 
 
 def search_boards(game: Game, goal: Assignment, max_positions: int | None, budget: Budget) -> Search:
@@ -71,8 +72,7 @@ def search_boards(game: Game, goal: Assignment, max_positions: int | None, budge
     game.check_search_size()
     player = Player(budget, max_positions or MAX_POSITIONS)
     try:
-        with counter("searching", "positions") as line:
-            player.show_count = lambda: line.update(player.positions - line.n)
+        with progress_display("searching", "positions") as player.show:
             flips, won = _flips_to(game, tuple(goal), player)
     except OutOfBudget as error:
         return Search("unknown", f"{error} after {plural(player.positions, 'position')}", player.positions)
@@ -92,7 +92,7 @@ def _flips_to(game: Game, goal: tuple[bool, ...], player: Player) -> tuple[tuple
         reached += 1
         if oracle.assignment == goal:
             return flips, reached
-        for named in player.play([Position(_cells(game, oracle), oracle)], naming):
+        for named in player.play([Configuration(_cells(game, oracle), oracle)], naming):
             if named.oracle.positions in tried:
                 continue
             tried.add(named.oracle.positions)

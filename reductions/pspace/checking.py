@@ -1,13 +1,13 @@
 """Is a record a win of a game? The toolkit's referee replays it, with the oracle as its spawn model."""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import count, product
 from typing import Any
 
 from reductions.pspace.game import RULES, Assignment, Game, as_placements
 from reductions.pspace.oracle import Oracle
 from toolkit._budget import Budget
-from toolkit._progress import is_watched, load_tqdm
+from toolkit._progress import progress_display
 from toolkit._results import Result, alternatives, facts, plural
 from toolkit.errors import IllegalStep
 from toolkit.games import Afterstate, Board, Move, Placement, Record
@@ -77,8 +77,8 @@ def check_win(
     if fault := _start_fault(game, record):
         return Check(fault=fault)
     model = OracleSpawns(game.oracle())
-    shown = progress and is_watched()
-    with load_tqdm()(total=len(record.moves), desc="replay", unit=" moves", leave=False, disable=not shown) as bar:
+    played = count(1)
+    with progress_display("replay", "moves", total=len(record.moves), shown=progress) as show:
 
         def judge(before: Board, after: Afterstate, move: Move) -> None:
             budget.check()
@@ -88,7 +88,7 @@ def check_win(
                     "ever, so the board can never be full again"
                 )
             model(before, after, move)
-            bar.update()
+            show(next(played))
 
         verdict = replay(record if plain else _with_compiled_slides(record), spawns=judge)
     fault = verdict.fault
@@ -98,7 +98,7 @@ def check_win(
 
 
 def _with_compiled_slides(record: Record) -> Record:
-    from reductions.pspace.engine import ArrayRules
+    from reductions.arrays import ArrayRules
 
     return replace(record, rules=ArrayRules.like(record.rules))
 

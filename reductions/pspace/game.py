@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from reductions.pspace.frame import LITERALS, Frame, Stacks
-from reductions.pspace.oracle import Oracle, Spawn, phase_moves
+from reductions.pspace.oracle import LITERALS, Frame, Oracle, Spawn, Stacks, phase_moves
 from toolkit._results import Shown, number_text, plural
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.dimacs import Cnf

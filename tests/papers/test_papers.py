@@ -7,7 +7,7 @@ import pytest
 
 from reductions.figures import checks, draw_reductions
 from reductions.figures.__main__ import main as reductions_main
-from reductions.figures.sheets import SHEETS
+from reductions.figures.api import SHEETS
 from tests.support.processes import answer, interrupted
 from toolkit.errors import InputError
 from toolkit.papers import api, reproduce

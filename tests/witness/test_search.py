@@ -16,9 +16,8 @@ from toolkit.games import DIRECTIONS, Board, get_rules
 from toolkit.replay import replay
 from toolkit.theory.exhaustive import search_extremes
 from toolkit.witness import find_witness, kernels
-from toolkit.witness.beam import ANY_SPAWN, Beam
-from toolkit.witness.search import plain_aim
-from toolkit.witness.tables import snake
+from toolkit.witness.beam import ANY_SPAWN, Beam, snake
+from toolkit.witness.searches import plain_aim
 
 
 def search(*arguments, seed=1, **options):
@@ -36,7 +35,7 @@ def kernel_steps(rules, board, stock):
         aim = plain_aim(kernels.SURVIVE)
         nodes, count = (
             pool,
-            kernels.step(beam.game, aim, nodes, count, ANY_SPAWN, 0, np.uint64(salt), pool, seen, ending),
+            kernels.step(beam.tables, aim, nodes, count, ANY_SPAWN, 0, np.uint64(salt), pool, seen, ending),
         )
         boards = [board.with_ranks(dict(zip(cells, row.tolist(), strict=False))) for row in nodes.cells[:count]]
         yield list(zip(boards, nodes.facts[:count].tolist(), strict=True))

@@ -16,7 +16,7 @@ from toolkit.bounds import bounds
 from toolkit.errors import CheckFailed, InputError
 from toolkit.formats import parse_record
 from toolkit.replay import replay
-from toolkit.witness import find_witness, load_witness, shipped, witness_names
+from toolkit.witness import api, find_witness, load_witness, witness_names
 from toolkit.witness.__main__ import main
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "witnesses.md").read_text(encoding="utf-8")
@@ -38,7 +38,7 @@ PUBLISHED = {
 
 
 def stored(name):
-    return gzip.decompress((shipped.DATA / f"{name}.txt.gz").read_bytes()).decode()
+    return gzip.decompress((api.DATA / f"{name}.txt.gz").read_bytes()).decode()
 
 
 def verified(text, folder):
@@ -50,12 +50,12 @@ def verified(text, folder):
 
 
 def is_quick(name):
-    task = shipped.index()[name].task
+    task = api.index()[name].task
     return task.cells <= 4 or task.aim == "min-score" or (task.rules.name == "2048" and task.cells <= 9)
 
 
 def test_the_index_lists_every_file():
-    files = {path.name for path in shipped.DATA.iterdir()}
+    files = {path.name for path in api.DATA.iterdir()}
     assert files == {"index.json", *(f"{name}.txt.gz" for name in witness_names())}
     assert PUBLISHED.keys() <= set(witness_names())
 
@@ -167,8 +167,8 @@ def test_a_wrong_name_gets_a_suggestion():
     ],
 )
 def test_a_damaged_witness_fails_the_check(damage, message, tmp_path, monkeypatch):
-    name, copy = "2048-3x3-max-score", shutil.copytree(shipped.DATA, tmp_path / "data")
+    name, copy = "2048-3x3-max-score", shutil.copytree(api.DATA, tmp_path / "data")
     (copy / f"{name}.txt.gz").write_bytes(damage(stored(name)))
-    monkeypatch.setattr(shipped, "DATA", copy)
+    monkeypatch.setattr(api, "DATA", copy)
     with pytest.raises(CheckFailed, match=message):
         bounds(3, 3, verify=True)

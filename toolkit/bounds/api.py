@@ -21,7 +21,7 @@ from toolkit.theory.forms import (
     forms_of,
 )
 from toolkit.witness import load_witness
-from toolkit.witness.shipped import Entry, index
+from toolkit.witness.api import Entry, index
 
 _TO_TILE = "fewest_moves_to_"
 _STATUSES = {

@@ -1,7 +1,6 @@
 """Games that attain the bounds: found by search, shipped with the package, and replayed by the referee."""
 
-from toolkit.witness.finding import find_witness
-from toolkit.witness.result import Witness
-from toolkit.witness.shipped import load_witness, witness_names
+from toolkit.witness.api import find_witness, load_witness, witness_names
+from toolkit.witness.results import Witness
 
 __all__ = ["Witness", "find_witness", "load_witness", "witness_names"]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, tile
 from toolkit.formats.text import check_writable
 from toolkit.witness import find_witness
-from toolkit.witness.finding import DEFAULT_SECONDS
+from toolkit.witness.api import DEFAULT_SECONDS
 from toolkit.witness.task import AIMS
 
 EXAMPLES = """

@@ -1,24 +1,43 @@
-"""A beam search from given positions, and the moves that it finds."""
+"""A beam search from given positions, the moves that it finds, and the rules as tables for its kernel."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from toolkit._budget import Budget
+from toolkit._engine.lanes import merge_table
 from toolkit.errors import OutOfBudget
 from toolkit.games import DIRECTIONS, Board, Move, Placement, Rules
+from toolkit.games.board import Cell, lanes
 from toolkit.games.dealers import Stock
+from toolkit.games.slides import slide_one_step
 from toolkit.witness import kernels
-from toolkit.witness.kernels import FACTS, NONE, PARENT, SCORE, SLIDE, SPAWN_CELL, SPAWN_RANK, STOCK, Aim, Nodes
-from toolkit.witness.tables import RANKS, dealer_table, game_tables, snake
+from toolkit.witness.kernels import (
+    FACTS,
+    NONE,
+    PARENT,
+    RANKS,
+    SCORE,
+    SLIDE,
+    SPAWN_CELL,
+    SPAWN_RANK,
+    STOCK,
+    Aim,
+    Nodes,
+    Tables,
+)
+
+MOST_SPAWNS = 16  # that one draw can offer; the largest are kept
 
 ANY_SPAWN = (1 << RANKS) - 1
 _TRAIL = np.array([PARENT, SPAWN_CELL, SPAWN_RANK, SLIDE])
 
 
-class Position(NamedTuple):
+class Snapshot(NamedTuple):
     board: Board
     stock: Stock
     points: int = 0  # of the merges so far
@@ -47,7 +66,7 @@ class Beam:
         self._stocks, spawns = dealer_table(rules, stocks, min(top_rank, RANKS - 1))
         self._rules, self._cells, self._budget = rules, snake(*shape), budget
         self.cut_short: str | None = None  # why a search ended early
-        self.game = game_tables(rules, shape, spawns)
+        self.tables = rule_tables(rules, shape, spawns)
 
     def _nodes(self, count: int) -> Nodes:
         padded = -(-len(self._cells) // 8) * 8
@@ -56,7 +75,7 @@ class Beam:
     def search(
         self,
         aim: Aim,
-        roots: Sequence[Position],
+        roots: Sequence[Snapshot],
         width: int,
         steps: int,
         rng: Random,
@@ -78,7 +97,7 @@ class Beam:
             if not self._has_time():
                 break
             salt, pool, best = np.uint64(rng.getrandbits(64)), pools[step % 2], ending[SCORE]
-            children = kernels.step(self.game, aim, beam, count, *schedule(step), salt, pool, seen, ending)
+            children = kernels.step(self.tables, aim, beam, count, *schedule(step), salt, pool, seen, ending)
             if ending[SCORE] != best:
                 last_of_ending = step, ending[_TRAIL]
             if not children:
@@ -105,3 +124,48 @@ class Beam:
         spawns = [(Placement._make([*self._cells[cell], value(rank)]),) for _, cell, rank, _ in steps[1:]]
         slides = [DIRECTIONS[slide] for *_, slide in steps if slide != NONE]
         return Line(steps[0][0], list(map(Move, slides, [*spawns, ()])))
+
+
+def snake(rows: int, cols: int) -> list[Cell]:
+    """The top row rightwards, the next leftwards, and so on."""
+    return [(row, cols - 1 - col if row % 2 else col) for row in range(rows) for col in range(cols)]
+
+
+def dealer_table(rules: Rules, first: list[Stock], top_rank: int) -> tuple[dict[Stock, int], NDArray[np.int32]]:
+    """A number for each stock that can follow the first ones, and `Tables.spawns`."""
+    numbers, rows = {stock: number for number, stock in enumerate(dict.fromkeys(first))}, []
+    waiting = list(numbers)
+    for stock in waiting:
+        row = np.zeros((RANKS, MOST_SPAWNS + 1), np.int32)
+        for top in range(1, top_rank + 1):
+            options = {rank: draw.stock for draw in rules.dealer.draws(stock, top) for rank, _ in draw.hint}
+            for place, rank in enumerate(sorted(options, reverse=True)[:MOST_SPAWNS]):
+                if options[rank] not in numbers:
+                    numbers[options[rank]] = len(numbers)
+                    waiting.append(options[rank])
+                row[top, place] = numbers[options[rank]] << 8 | rank
+        rows.append(row)
+    return numbers, np.array(rows)
+
+
+def rule_tables(rules: Rules, shape: tuple[int, int], spawns: NDArray[np.int32]) -> Tables:
+    cells, tiles, by_direction = snake(*shape), rules.tiles, lanes(*shape)
+    number = {cell: index for index, cell in enumerate(cells)}
+    all_lanes = [lane for direction in DIRECTIONS for lane in by_direction[direction]]
+    pairs = [pair for lane in by_direction["L"] + by_direction["U"] for pair in pairwise(lane)]
+    ranks = range(RANKS)
+    return Tables(
+        lane_cells=np.array([number[cell] for lane in all_lanes for cell in lane], np.uint8),
+        lane_starts=np.cumsum([0, *map(len, all_lanes)]),
+        first_lanes=np.cumsum([0, *(len(by_direction[direction]) for direction in DIRECTIONS)]),
+        neighbours=np.array([[number[cell] for cell in pair] for pair in pairs], np.uint8),
+        distance=np.abs(np.array(cells)[:, None] - np.array(cells)[None]).sum(axis=2).astype(np.float64),
+        merged=merge_table(tiles, RANKS),
+        value=np.array([float(tiles.value(rank)) for rank in ranks]),
+        points=np.array([float(tiles.points(rank)) for rank in ranks]),
+        spawns=spawns,
+        one_step=rules.slide_rule is slide_one_step,
+        spawns_in_lanes=rules.spawns_in_lanes,
+        scores_board=rules.scores_board,
+        final_rank=rules.final_rank or RANKS,
+    )

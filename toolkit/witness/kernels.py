@@ -1,23 +1,42 @@
-"""The compiled step of the beam search. A *node* is an afterstate; a step gives it a spawn and then a slide.
-
-They share one file because numba's disk cache does not notice a change to a callee in another.
-"""
+"""The compiled step of the beam search. A *node* is an afterstate; a step gives it a spawn and then a slide."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from toolkit._compiling import compiled, helper, inlined
-from toolkit.witness.tables import RANKS, Floats, Game, Ints
+from toolkit._compiling import borrowing, compiled, inlined
+from toolkit._engine.lanes import mixed, slide_lane
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+RANKS = 40  # no search gets further within any budget
 
 Cells = NDArray[np.uint8]
 
 # The columns of a node's facts. A root has had its spawn, and its SLIDE is NONE.
 STOCK, TOP, SLIDE, MOVED, SCORE, PARENT, SPAWN_CELL, SPAWN_RANK = range(8)
-FACTS, NONE = 8, 4
+FACTS, NONE = 8, -1
 SURVIVE, LOWEST_END, HIGHEST_SCORE = range(3)
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Tables(NamedTuple):
+    """The rules. Cells are numbered along the snake."""
+
+    lane_cells: Cells  # lane after lane, each from its wall
+    lane_starts: Ints  # where each lane begins in those, and where the last ends
+    first_lanes: Ints  # by direction, and then the number of lanes
+    neighbours: NDArray[np.uint8]  # [pair, 2]
+    distance: Floats  # [cell, cell], in steps
+    merged: NDArray[np.uint8]  # [rank, rank]: what they make, or 0
+    value: Floats  # by rank
+    points: Floats  # by rank, for making the tile or, if `scores_board`, for holding it
+    spawns: NDArray[np.int32]  # [stock, top rank, option]: the rank, and the next stock above it by 8 bits; 0 ends
+    one_step: bool
+    spawns_in_lanes: bool
+    scores_board: bool
+    final_rank: int
 
 
 class Aim(NamedTuple):
@@ -40,42 +59,28 @@ class Nodes(NamedTuple):
     cost: Floats
 
 
+class _Scratch(NamedTuple):
+    board: Cells
+    slid: Cells
+    board_words: NDArray[np.uint64]  # views of those two
+    slid_words: NDArray[np.uint64]
+    made: Cells
+    next_place: Ints
+    costs: Floats
+
+
 @inlined
-def _slide(game: Game, board: Cells, direction: int, slid: Cells) -> tuple[int, float]:
-    """Returns the lanes that moved, as bits, and the points of the merges."""
-    lanes, merged = game.lanes, game.merged
-    count = game.lane_counts[direction]
-    length, moved, points = len(game.distance) // count, 0, 0.0
-    for lane in range(count):
-        if game.one_step:
-            advancing = False
-            for place in range(length):
-                cell = lanes[direction, lane, place]
-                behind = board[lanes[direction, lane, place + 1]] if place + 1 < length else 0
-                made = merged[board[cell], behind]
-                if advancing or not board[cell]:
-                    slid[cell], advancing = behind, True
-                elif made:
-                    slid[cell], advancing = made, True
-                    points += game.points[made]
-                else:
-                    slid[cell] = board[cell]
-        else:
-            settled, waiting = 0, 0
-            for place in range(length):
-                rank = board[lanes[direction, lane, place]]
-                slid[lanes[direction, lane, place]] = 0
-                made = merged[waiting, rank]
-                if made:
-                    slid[lanes[direction, lane, settled - 1]], waiting = made, 0
-                    points += game.points[made]
-                elif rank:
-                    slid[lanes[direction, lane, settled]], waiting = rank, rank
-                    settled += 1
-        changed = False
-        for place in range(length):
-            changed |= slid[lanes[direction, lane, place]] != board[lanes[direction, lane, place]]
-        moved |= changed << lane
+def _slide(tables: Tables, board: Cells, direction: int, made: Cells) -> tuple[int, float]:
+    """In place. Returns the lanes that moved, as bits, and the points of the merges."""
+    moved, points, first = 0, 0.0, tables.first_lanes[direction]
+    for lane in range(first, tables.first_lanes[direction + 1]):
+        wall, end = tables.lane_starts[lane], tables.lane_starts[lane + 1]
+        changed, merges = slide_lane(
+            board, tables.lane_cells, wall, 1, end - wall, tables.one_step, tables.merged, made
+        )
+        moved |= changed << lane - first
+        for merge in range(merges):
+            points += tables.points[made[merge]]
     return moved, points
 
 
@@ -88,17 +93,17 @@ def _total(by_rank: Floats, board: Cells, size: int) -> float:
 
 
 @inlined
-def _pairs(game: Game, aim: Aim, board: Cells) -> float:
+def _pairs(tables: Tables, aim: Aim, board: Cells) -> float:
     total = 0.0
-    for pair in range(len(game.neighbours)):
-        total += aim.pair_cost[board[game.neighbours[pair, 0]], board[game.neighbours[pair, 1]]]
+    for pair in range(len(tables.neighbours)):
+        total += aim.pair_cost[board[tables.neighbours[pair, 0]], board[tables.neighbours[pair, 1]]]
     return total
 
 
 @inlined
-def _off_snake(game: Game, aim: Aim, board: Cells, top: int, next_place: Ints) -> float:
+def _off_snake(tables: Tables, aim: Aim, board: Cells, top: int, next_place: Ints) -> float:
     """Sorts the tiles by counting; equal ones keep their order along the snake."""
-    size = len(game.distance)
+    size = len(tables.distance)
     for rank in range(top + 1):
         next_place[rank] = 0
     for cell in range(size):
@@ -109,7 +114,7 @@ def _off_snake(game: Game, aim: Aim, board: Cells, top: int, next_place: Ints) -
     total = 0.0
     for cell in range(size):
         rank = board[cell]
-        total += aim.snake_cost[rank] * game.distance[cell, next_place[rank]]
+        total += aim.snake_cost[rank] * tables.distance[cell, next_place[rank]]
         next_place[rank] += 1
     return total
 
@@ -131,17 +136,11 @@ def _is_full(board: Cells, size: int) -> bool:
 
 
 @inlined
-def _mass(game: Game, board: Cells, floor: int) -> float:
+def _mass(tables: Tables, board: Cells, floor: int) -> float:
     mass = 0.0
-    for cell in range(len(game.distance)):
-        mass += game.value[board[cell]] * (board[cell] >= floor)
+    for cell in range(len(tables.distance)):
+        mass += tables.value[board[cell]] * (board[cell] >= floor)
     return mass
-
-
-@inlined
-def _mixed(key: np.uint64, word: np.uint64) -> np.uint64:
-    key = (key ^ word) * _MIX
-    return key ^ (key >> np.uint64(32))
 
 
 @inlined
@@ -162,10 +161,12 @@ def _copy(source: Nodes, node: int, target: Nodes, place: int) -> None:
     target.cost[place] = source.cost[node]
 
 
-@helper
-def _least(cost: Floats, count: int, wanted: int) -> float:
+@borrowing
+def _least(cost: Floats, count: int, wanted: int, values: Floats) -> float:
     """The `wanted`-th least of the first `count` costs, by Wirth's selection. numba's own takes seconds to compile."""
-    values, low, high, k = cost[:count].copy(), 0, count - 1, wanted - 1
+    for node in range(count):
+        values[node] = cost[node]
+    low, high, k = 0, count - 1, wanted - 1
     while low < high:
         pivot, left, right = values[k], low, high
         while left <= right:
@@ -180,12 +181,12 @@ def _least(cost: Floats, count: int, wanted: int) -> float:
     return float(values[k])
 
 
-@helper
-def _thin(pool: Nodes, count: int, width: int) -> tuple[int, float]:
+@borrowing
+def _thin(pool: Nodes, count: int, width: int, costs: Floats) -> tuple[int, float]:
     """Keep the `width` cheapest. Returns how many there are, and the cost that a newcomer must beat."""
     if count <= width:
         return count, np.inf
-    limit, kept = _least(pool.cost, count, width), 0
+    limit, kept = _least(pool.cost, count, width, costs), 0
     for node in range(count):
         if pool.cost[node] <= limit and kept < width:
             _copy(pool, node, pool, kept)
@@ -195,7 +196,7 @@ def _thin(pool: Nodes, count: int, width: int) -> tuple[int, float]:
 
 @compiled
 def step(
-    game: Game,
+    tables: Tables,
     aim: Aim,
     beam: Nodes,
     count: int,
@@ -211,27 +212,55 @@ def step(
     `spawnable` has a bit for each rank that may spawn. `ending` gets the facts of a game end that beats its SCORE.
     Returns the number of children.
     """
-    size, width = len(game.distance), len(pool.cost) // 2
-    board, slid = np.zeros(beam.cells.shape[1], np.uint8), np.zeros(beam.cells.shape[1], np.uint8)
-    words, next_place = slid.view(np.uint64), np.zeros(RANKS, np.int64)
+    padded = beam.cells.shape[1]
+    board, slid, made = np.zeros(padded, np.uint8), np.zeros(padded, np.uint8), np.zeros(padded, np.uint8)
+    scratch = _Scratch(
+        board,
+        slid,
+        board.view(np.uint64),
+        slid.view(np.uint64),
+        made,
+        np.zeros(RANKS, np.int64),
+        np.empty_like(pool.cost),
+    )
+    return _expand(tables, aim, beam, count, spawnable, floor, salt, pool, seen, ending, scratch)
+
+
+@borrowing
+def _expand(
+    tables: Tables,
+    aim: Aim,
+    beam: Nodes,
+    count: int,
+    spawnable: int,
+    floor: int,
+    salt: np.uint64,
+    pool: Nodes,
+    seen: NDArray[np.uint64],
+    ending: Ints,
+    scratch: _Scratch,
+) -> int:
+    size, width = len(tables.distance), len(pool.cost) // 2
+    board, slid, board_words, words, made, next_place, costs = scratch
     filled, limit = 0, np.inf
     for node in range(count):
         for cell in range(size):
             board[cell] = beam.cells[node, cell]
         last_slide, old_stock, old_top = beam.facts[node, SLIDE], beam.facts[node, STOCK], beam.facts[node, TOP]
-        is_root, in_lanes = last_slide == NONE, game.spawns_in_lanes
-        for spot in range(1 if is_root else game.lane_counts[last_slide] if in_lanes else size):
+        is_root, in_lanes = last_slide == NONE, tables.spawns_in_lanes
+        first_lane = tables.first_lanes[last_slide]
+        for spot in range(1 if is_root else tables.first_lanes[last_slide + 1] - first_lane if in_lanes else size):
             cell = spot
             if in_lanes and not is_root:
-                cell = game.lanes[last_slide, spot, size // game.lane_counts[last_slide] - 1]
+                cell = tables.lane_cells[tables.lane_starts[first_lane + spot + 1] - 1]
             if not is_root and (board[cell] or (in_lanes and not beam.facts[node, MOVED] >> spot & 1)):
                 continue
-            for option in range(1 if is_root else game.spawns.shape[2]):
+            for option in range(1 if is_root else tables.spawns.shape[2]):
                 spawn, stock = 0, old_stock
                 if not is_root:
                     spawn, stock = (
-                        game.spawns[old_stock, old_top, option] & 255,
-                        game.spawns[old_stock, old_top, option] >> 8,
+                        tables.spawns[old_stock, old_top, option] & 255,
+                        tables.spawns[old_stock, old_top, option] >> 8,
                     )
                     if not spawn:
                         break
@@ -239,38 +268,40 @@ def step(
                         continue
                     board[cell] = spawn
                 top = _highest(board, size)
-                score = _total(game.points, board, size) if game.scores_board else beam.facts[node, SCORE]
+                score = _total(tables.points, board, size) if tables.scores_board else beam.facts[node, SCORE]
                 if aim.kind == LOWEST_END:
-                    ends = score < ending[SCORE] and _is_full(board, size) and not _pairs(game, aim, board)
+                    ends = score < ending[SCORE] and _is_full(board, size) and not _pairs(tables, aim, board)
                 else:
                     ends = aim.kind == HIGHEST_SCORE and score > ending[SCORE]
                 if ends:
                     ending[SCORE], ending[PARENT], ending[SLIDE] = score, node, NONE
                     ending[SPAWN_CELL], ending[SPAWN_RANK] = cell, spawn
 
-                for direction in range(4):
-                    moved, points = _slide(game, board, direction, slid)
+                for direction in range(len(tables.first_lanes) - 1):
+                    for index in range(len(words)):
+                        words[index] = board_words[index]
+                    moved, points = _slide(tables, slid, direction, made)
                     if not moved:
                         continue
                     key = salt
                     for word in words:
-                        key = _mixed(key, word)
+                        key = mixed(key, word)
                     if in_lanes:
-                        key = _mixed(key, np.uint64(((moved << 2 | direction) << 16 | stock) << 6 | top))
+                        key = mixed(key, np.uint64(((moved << 2 | direction) << 16 | stock) << 6 | top))
                     if not _is_new(seen, key):
                         continue
-                    new_score = _total(game.points, slid, size) if game.scores_board else score + points
+                    new_score = _total(tables.points, slid, size) if tables.scores_board else score + points
                     new_top = _highest(slid, size)
-                    if new_score > aim.score_cap or (floor and _mass(game, slid, floor) < aim.wanted_mass):
+                    if new_score > aim.score_cap or (floor and _mass(tables, slid, floor) < aim.wanted_mass):
                         continue
-                    if new_top >= game.final_rank:
+                    if new_top >= tables.final_rank:
                         if aim.kind == HIGHEST_SCORE and new_score > ending[SCORE]:
                             ending[SCORE], ending[PARENT], ending[SLIDE] = new_score, node, direction
                             ending[SPAWN_CELL], ending[SPAWN_RANK] = cell, spawn
                         continue
-                    cost = _total(aim.tile_cost, slid, size) + _pairs(game, aim, slid) + aim.score_cost * new_score
+                    cost = _total(aim.tile_cost, slid, size) + _pairs(tables, aim, slid) + aim.score_cost * new_score
                     if aim.kind == SURVIVE:
-                        cost += _off_snake(game, aim, slid, new_top, next_place)
+                        cost += _off_snake(tables, aim, slid, new_top, next_place)
                     cost += (key >> np.uint64(40)) / 2.0**24 * (aim.relative_noise * cost + aim.absolute_noise)
                     if cost >= limit:
                         continue
@@ -282,7 +313,7 @@ def step(
                     facts[filled, SPAWN_CELL], facts[filled, SPAWN_RANK], pool.cost[filled] = cell, spawn, cost
                     filled += 1
                     if filled == 2 * width:
-                        filled, limit = _thin(pool, filled, width)
+                        filled, limit = _thin(pool, filled, width, costs)
             if not is_root:
                 board[cell] = 0
-    return _thin(pool, filled, width)[0]
+    return _thin(pool, filled, width, costs)[0]

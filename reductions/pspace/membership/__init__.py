@@ -5,8 +5,7 @@
 ('yes', 'no')
 """
 
+from reductions.pspace.membership.api import encode_game, encode_graph
 from reductions.pspace.membership.encoding import Decision, Savitch
-from reductions.pspace.membership.games import encode_game
-from reductions.pspace.membership.graphs import encode_graph
 
 __all__ = ["Decision", "Savitch", "encode_game", "encode_graph"]

@@ -5,22 +5,22 @@ Reach(0, a, b) = a is b, or one move leads from a to b
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from reductions.pspace.membership.expansion import MAX_EXPANDED_CLAUSES, expanded_clauses, solve_by_expansion
 from toolkit import __version__
 from toolkit._budget import Budget
-from toolkit._progress import stopwatch
-from toolkit._results import Result, alternatives, facts, plural
+from toolkit._progress import progress_display
+from toolkit._results import Result, YesOrNo, alternatives, facts, plural
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source, quoted, write_text
 from toolkit.games import Record
 from toolkit.games.board import whole_number
-from toolkit.sat.circuit import TRUE, Formula, Literal
+from toolkit.sat.circuit import FALSE, TRUE, Formula, Literal
 from toolkit.sat.qbf import Answers, depqbf_says, find_depqbf, solve_qbf
-from toolkit.sat.solvers import DEFAULT_FOR_QBF, DEPQBF
+from toolkit.sat.solvers import DEFAULT, DEFAULT_FOR_QBF, DEPQBF, Session
 
 EXPANSION, SEARCH = "expansion", "search"
 SOLVERS = (EXPANSION, SEARCH, DEPQBF)
@@ -29,6 +29,10 @@ MAX_STATE_BITS = 250_000  # over all levels; each takes about ten clauses
 
 Bits = Sequence[Literal]
 State = tuple[bool, ...]
+
+MAX_EXPANDED_CLAUSES = 2_000_000
+
+Values = tuple[Literal, ...]  # of the first few universal variables
 
 
 class System(ABC):
@@ -60,7 +64,7 @@ class _Level(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decision(Result):
+class Decision(YesOrNo):
     """`answer` is yes, no or unknown. Except from depqbf, a yes has a game's `record`, or the edges a graph `turns`."""
 
     qbf: "Savitch"
@@ -68,6 +72,8 @@ class Decision(Result):
     reason: str
     turns: tuple[int, ...] | None = None
     record: Record | None = None
+
+    has_truth_value = True
 
     @property
     def moves(self) -> int | None:
@@ -166,7 +172,7 @@ class Savitch(Result):
         chosen = solver or (EXPANSION if fits else SEARCH)
         budget = Budget(seconds)
         try:
-            with stopwatch(chosen) as tick:
+            with progress_display(chosen) as tick:
                 return budget.run(lambda: self._decide(chosen, budget), tick)
         except OutOfBudget as reason:
             return Decision(self, "unknown", str(reason))
@@ -220,3 +226,53 @@ def constant(state: State) -> Bits:
 
 def _values(bits: Bits, true_variables: set[int]) -> State:
     return tuple((abs(bit) in true_variables) == (bit > 0) for bit in bits)
+
+
+def expanded_clauses(formula: Formula) -> int:
+    """An upper bound."""
+    return len(formula.clauses) << len(formula.universal)
+
+
+def solve_by_expansion(formula: Formula, watched: Collection[int], budget: Budget) -> Answers | None:
+    """The winning values of the `watched` existential variables, or None if the formula is false."""
+    expansion = _Expansion(formula, watched, budget)
+    with Session(DEFAULT, expansion.copies.clauses, budget) as session:
+        return expansion.answers(set(session.model())) if session.solve() else None
+
+
+class _Expansion:
+    """A QBF of few universal variables as one CNF, with a copy of the inner part for each of their values."""
+
+    def __init__(self, formula: Formula, watched: Collection[int], budget: Budget) -> None:
+        self._universals, self._watched = sorted(formula.universal), watched
+        # A level is a universal variable and the existential ones after it. Variable 1 stands in for level 0's.
+        self._firsts = [TRUE, *self._universals, formula.variables + 1]
+        self._clauses: list[list[Sequence[Literal]]] = [[] for _ in self._firsts[1:]]
+        for clause in formula.clauses:
+            self._clauses[bisect(self._universals, max(map(abs, clause)))].append(clause)
+        self._current = {TRUE: TRUE}
+        self._watched_copies: dict[Values, dict[int, Literal]] = {}
+        self.copies = Formula(budget)
+        self._copy(())
+
+    def _copy(self, values: Values) -> None:
+        level, current = len(values), self._current
+        variables = range(self._firsts[level] + 1, self._firsts[level + 1])
+        current.update((variable, self.copies.variable()) for variable in variables)
+        self._watched_copies[values] = {x: current[x] for x in (TRUE, *variables) if x in self._watched}
+        for clause in self._clauses[level]:
+            self.copies.require(*(current[x] if x > 0 else -current[-x] for x in clause))
+        for universal in self._universals[level : level + 1]:
+            for value, constant in (-universal, FALSE), (universal, TRUE):
+                current[universal] = constant
+                self._copy((*values, value))
+
+    def answers(self, model: set[Literal]) -> Answers:
+        return Answers((), {(): self._reply((), model)})
+
+    def _reply(self, values: Values, model: set[Literal]) -> tuple[frozenset[int], Answers | None]:
+        true = frozenset(variable for variable, copy in self._watched_copies[values].items() if copy in model)
+        if len(values) == len(self._universals):
+            return true, None
+        universal = self._universals[len(values)]
+        return true, Answers([universal], {(x,): self._reply((*values, x), model) for x in (-universal, universal)})

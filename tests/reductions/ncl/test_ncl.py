@@ -82,7 +82,7 @@ def test_spent_time_gives_unknown():
 
 
 def test_moves_that_the_plain_rules_reject_are_not_reported(monkeypatch):
-    monkeypatch.setattr("reductions.ncl.searching._Tree.path_to_last", lambda _: (1,))
+    monkeypatch.setattr("reductions.ncl.api._Tree.path_to_last", lambda _: (1,))
     with pytest.raises(CheckFailed, match="miss the goal"):
         search(loose_edges(2), [0])
 

@@ -5,9 +5,9 @@ from contextlib import nullcontext
 
 import pytest
 
-from reductions.nphard import GADGETS, build, draw_gadget, draw_reduction, draw_routes, play, solving
+from reductions.nphard import GADGETS, api, build, draw_gadget, draw_reduction, draw_routes, play
 from reductions.nphard.__main__ import main
-from reductions.nphard.gadgets import _SCENES
+from reductions.nphard.drawing import _SCENES
 from tests.support.cnf_families import BOARDS
 from tests.support.processes import answer, run
 from toolkit.draw.figures import new_figure
@@ -82,10 +82,10 @@ def test_bad_requests_are_refused(command, formula, options, cause):
 
 
 def test_a_long_search_is_announced_and_ctrl_c_gives_unknown(command, monkeypatch):
-    def press_ctrl_c():
+    def press_ctrl_c(boards):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(solving, "_counter", lambda *_: nullcontext(press_ctrl_c))
+    monkeypatch.setattr(api, "progress_display", lambda *_, **__: nullcontext(press_ctrl_c))
     said, notes = command("p cnf 40 2\n1 0\n-1 0\n", "--solve", status=3)
     assert "unknown: interrupted" in said
     assert "--play" in notes

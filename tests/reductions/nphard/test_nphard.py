@@ -7,10 +7,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from reductions.arrays import MARKER, ArrayBoard
 from reductions.nphard import build, play, solve
-from reductions.nphard.arrays import MARKER, ArrayBoard
-from reductions.nphard.routes import GOAL, START
-from reductions.nphard.spawning import play_out, spawn_ranks
+from reductions.nphard.construction import GOAL, START
+from reductions.nphard.search import play_out, spawn_ranks
 from tests.support.cnf_families import (
     BOARDS,
     EIGHT_CLAUSES,

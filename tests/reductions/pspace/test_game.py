@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reductions.arrays import ArrayRules
 from reductions.ncl import count_orientations
 from reductions.pspace import Game, Oracle, solve
-from reductions.pspace.board_search import Player, Position
-from reductions.pspace.engine import ArrayRules
+from reductions.pspace.board_search import Configuration, Player
 from tests.support.qbf_families import BLUE_K4, EMPTY_CLAUSE, NO_CLAUSE, RED_TRIANGLE_K4, distances, qbf, satisfies
 from toolkit._budget import Budget
 from toolkit.errors import InputError, TooLarge
@@ -56,7 +56,7 @@ def plain_rounds(game, rounds, keep_lost=False):
 
 
 def compiled_rounds(game, rounds):
-    player, positions = Player(Budget()), [Position(np.array(game.board().ranks, np.int32), game.oracle())]
+    player, positions = Player(Budget()), [Configuration(np.array(game.board().ranks, np.int32), game.oracle())]
     for _ in range(rounds):
         positions = player.play(positions, game.frame.moves_per_round)
         yield {Board(tuple(map(tuple, cells.tolist())), RULES.tiles) for cells, _ in positions}
@@ -126,7 +126,7 @@ def test_without_markers_every_assignment_is_reached():
 
 
 def test_with_columns_four_apart_two_blockers_merge(monkeypatch):
-    monkeypatch.setattr("reductions.pspace.frame.COLUMN_PITCH", 4)
+    monkeypatch.setattr("reductions.pspace.oracle.COLUMN_PITCH", 4)
     assert [*compiled_rounds(TAUTOLOGY_AND_UNIT, 1)] == [set()] != promised(TAUTOLOGY_AND_UNIT, 1)
 
 

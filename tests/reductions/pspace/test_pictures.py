@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 
 from reductions.ncl import ConstraintGraph, Edge, draw_graph
-from reductions.ncl.layout import stress_layout
+from reductions.ncl.drawing import layout
 from reductions.pspace import GADGETS, Game, draw_gadget, draw_game, reduce_qbf
-from reductions.pspace.gadgets import board_gadget, graph_gadget
+from reductions.pspace.drawing import board_gadget, graph_gadget
 from tests.support.qbf_families import EXISTS
 from toolkit.draw import save_figure
 from toolkit.draw.figures import new_figure
@@ -37,8 +37,8 @@ def test_the_arrowhead_follows_the_orientation():
 
 def test_all_orientations_share_a_layout_that_keeps_vertices_apart():
     reduction = reduce_qbf(EXISTS)
-    points = stress_layout(reduction.graph)
-    assert points == stress_layout(reduction.graph.turned(reduction.goal))
+    points = layout(reduction.graph)
+    assert points == layout(reduction.graph.turned(reduction.goal))
     assert min(dist(*pair) for pair in combinations(points.values(), 2)) > 0.5
 
 

@@ -1,34 +1,38 @@
-"""From a formula to its board, and between assignments and winning slides."""
+"""A formula's board, which maps assignments to winning slides and back, and what the game says of it."""
 
-import os
+import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reductions.nphard.layout import Layout, followed_route, lay_out, layout_shape
-from reductions.nphard.routes import GOAL, RouteGraph, choices, route_graph, route_of, without_empty_clauses
-from reductions.nphard.spawning import play_out, spawn_ranks
-from reductions.nphard.tiling import PALETTES, Frame, Ranks, block_frame, tile_blocks, tile_cells
-from toolkit._results import Html, Result, alternatives, facts, plural
+from reductions.nphard.construction import (
+    GOAL,
+    Layout,
+    Ranks,
+    RouteGraph,
+    Scaling,
+    choices,
+    followed_route,
+    route_of,
+    without_empty_clauses,
+)
+from reductions.nphard.search import play_out
+from toolkit._results import Html, Result, YesOrNo, alternatives, facts, plural
 from toolkit.draw.notebook import ranks_html
 from toolkit.errors import CheckFailed, IllegalStep, InputError, TooLarge
-from toolkit.formats import Cnf, parse_dimacs, read_dimacs
-from toolkit.formats.text import Source, quoted
-from toolkit.games import DIRECTIONS, Board, Move, Record, Rules, get_rules
-from toolkit.games.board import whole_number
+from toolkit.formats import Cnf
+from toolkit.formats.text import quoted
+from toolkit.games import DIRECTIONS, Board, Move, Record, Rules
 from toolkit.games.record import placements
-from toolkit.games.tiles import PowersOfTwo
 
-MAX_CELLS = 500_000_000  # a byte each, and two more while the board is played on
+if TYPE_CHECKING:
+    pass
 MAX_WRITTEN_CELLS = 5_000_000  # as a Board, in JSON or in a record
-MAX_TARGET_RANK = 60
-_MAX_LITERALS_READ = 20_000  # far past any board that fits; a longer file is not read to its end
-SPAWNS = ("any", "random", "helpful", "hostile", "none")  # one board serves all but the last
-
-Formula = Cnf | Source | Iterable[Iterable[int]]
 Assignment = Iterable[int] | Mapping[int, bool]
 Slides = Record | Iterable[str]
+
+_SLIDES_SHOWN = 400
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +45,7 @@ class Reduction(Result):
     target: int
     graph: RouteGraph
     layout: Layout
-    frame: Frame
+    frame: Scaling
     ranks: Ranks
 
     @property
@@ -135,26 +139,78 @@ class Reduction(Result):
         }
 
 
-def build(formula: Formula, game: str | Rules = "2048", *, spawns: str = "any", tile: int | None = None) -> Reduction:
-    """The board of a formula: a `Cnf`, a list of clauses, a DIMACS file or its text. `tile` changes the target.
+@dataclass(frozen=True, repr=False)
+class Solution(YesOrNo):
+    """`answer` is `yes`, `no` or `unknown`. A yes has been played with real spawns, and its assignment checked."""
 
-    >>> reduction = build([[1, -2], [2]])
-    >>> reduction.shape, reduction.target
-    ((72, 147), 2048)
-    >>> reduction.assignment_for(reduction.slides_for([1, 2]))
-    (1, 2)
-    """
-    cnf, rules = as_cnf(formula), get_rules(game)
-    target_rank = _target_rank(rules, spawns, tile)
-    frame, _ = checked_size(cnf, spawns)
-    graph = route_graph(without_empty_clauses(cnf))
-    layout = lay_out(graph)
-    if spawns == "none":
-        ranks = tile_blocks(layout, frame, rules.tiles, target_rank)
-    else:
-        spawns, ranks = "any", tile_cells(layout, rules.tiles, target_rank)
-    ranks.flags.writeable = False
-    return Reduction(cnf, rules, spawns, rules.tiles.value(target_rank), graph, layout, frame, ranks)
+    reduction: Reduction
+    answer: str
+    reason: str
+    satisfiable: bool | None = None  # what python-sat says of the formula
+    assignment: tuple[int, ...] | None = None  # the true literals
+    moves: tuple[Move, ...] | None = None
+    boards: int | None = None  # that the search met
+    won_boards: int | None = None  # if it met them all
+    seconds: float = 0
+
+    @property
+    def slides(self) -> str | None:
+        return None if self.moves is None else "".join(move.direction for move in self.moves)
+
+    @property
+    def record(self) -> Record | None:
+        return None if self.moves is None else self.reduction.record(self.moves)
+
+    def __repr__(self) -> str:
+        return f"<Solution {self.answer}: {self.reason}>"
+
+    def __str__(self) -> str:
+        return self._text(f", in {self.seconds:.2f} s")
+
+    def _brief(self) -> str:
+        """Without the time, so that a notebook that is run again stays the same."""
+        return self._text("")
+
+    def _text(self, time: str) -> str:
+        lines = [f"{self.answer}: {self.reason}"]
+        if self.boards is not None:
+            won = "" if self.won_boards is None else f", {self.won_boards:,} of them won"
+            lines.append(f"the search met {plural(self.boards, 'board')}{won}{time}")
+            if self.satisfiable is not None:
+                verb = "says" if self.answer == "unknown" else "agrees"
+                lines.append(f"python-sat {verb} that the formula is {'' if self.satisfiable else 'un'}satisfiable")
+        for label, text in self._evidence().items():
+            lines.append(textwrap.fill(f"{label}: {text}", 100, subsequent_indent="  "))
+        return "\n".join([str(self.reduction), "", *lines])
+
+    def _evidence(self) -> dict[str, str]:
+        if not self.slides or self.assignment is None:
+            return {}
+        slides = " ".join(self.slides[:_SLIDES_SHOWN]) + " ..." * (len(self.slides) > _SLIDES_SHOWN)
+        return {"assignment": " ".join(map(str, self.assignment)) or "(empty)", "slides": slides}
+
+    def _parts(self) -> list[object]:
+        rows = {
+            "answer": f"{self.answer}: {self.reason}",
+            "python-sat": {True: "satisfiable", False: "unsatisfiable", None: None}[self.satisfiable],
+            "boards met": self.boards,
+            "boards won": self.won_boards,
+        }
+        return [facts({**rows, **self._evidence()}), self.reduction]
+
+    def to_json(self, *, board: bool = True) -> dict[str, Any]:
+        return {
+            "answer": self.answer,
+            "reason": self.reason,
+            "satisfiable": self.satisfiable,
+            "assignment": None if self.assignment is None else list(self.assignment),
+            "moves": None if self.moves is None else len(self.moves),
+            "slides": self.slides,
+            "boards": self.boards,
+            "won_boards": self.won_boards,
+            "seconds": round(self.seconds, 3),
+            **self.reduction.to_json(board=board),
+        }
 
 
 def checked_reduction(reduction: Reduction) -> Reduction:
@@ -163,62 +219,11 @@ def checked_reduction(reduction: Reduction) -> Reduction:
     return reduction
 
 
-def as_cnf(formula: Formula) -> Cnf:
-    if isinstance(formula, Cnf):
-        return formula
-    if isinstance(formula, str | os.PathLike):
-        try:
-            if isinstance(formula, str) and "\n" in formula:
-                return parse_dimacs(formula, max_literals=_MAX_LITERALS_READ)
-            return read_dimacs(formula, max_literals=_MAX_LITERALS_READ)
-        except TooLarge as error:
-            raise TooLarge(f"{error}; the largest board, of {MAX_CELLS:,} cells, holds about 1,000 literals") from None
-    try:
-        clauses = tuple(map(tuple, formula))
-        return Cnf(max((abs(literal) for clause in clauses for literal in clause), default=0), clauses)
-    except TypeError:
-        raise InputError("expected a formula: a Cnf, a DIMACS file, or clauses such as [[1, -2], [2]]") from None
-
-
-def checked_size(formula: Cnf, spawns: str) -> tuple[Frame, tuple[int, int]]:
-    """The board's frame and shape, by arithmetic alone."""
-    formula = without_empty_clauses(formula)
-    counts = formula.variables, sum(map(len, formula.clauses))
-    frame = block_frame(*counts) if spawns == "none" else Frame()
-    rows, cols = frame.shape(layout_shape(*counts))
-    if rows * cols > MAX_CELLS:
-        used = len({abs(literal) for clause in formula.clauses for literal in clause})
-        unused = f"; the clauses use only {used:,} of the variables" * (2 * used < formula.variables)
-        raise TooLarge(
-            f"{plural(counts[0], 'variable')} and {plural(counts[1], 'literal')} need a board of {rows}x{cols}, "
-            f"and the limit is {MAX_CELLS:,} cells{unused}"
-        )
-    return frame, (rows, cols)
-
-
 def check_written(shape: tuple[int, int], form: str, advice: str) -> None:
     if prod(shape) > MAX_WRITTEN_CELLS:
         raise TooLarge(
             f"the board has {prod(shape):,} cells, and the limit for {form} is {MAX_WRITTEN_CELLS:,}; {advice}"
         )
-
-
-def _target_rank(rules: Rules, spawns: str, tile: int | None) -> int:
-    """Also refuses the games for which the construction does not hold."""
-    if spawns not in SPAWNS:
-        raise InputError(f"spawns must be {alternatives(SPAWNS)}, not {quoted(str(spawns))}")
-    if rules.tiles not in PALETTES:
-        raise InputError(f"there is no reduction to {rules.name}: choose 2048, threes or threes-kylen314")
-    tiles, palette = rules.tiles, PALETTES[rules.tiles]
-    if spawns == "none" and not isinstance(tiles, PowersOfTwo):
-        raise InputError("without spawns there is a reduction only to 2048: in Threes! gaps can be steered into sites")
-    rank = tiles.rank(palette.usual_target if tile is None else whole_number(tile, "the tile", 1))
-    largest = rules.final_rank or MAX_TARGET_RANK
-    if not tiles.rank(palette.least_target) <= rank <= largest:
-        raise InputError(f"in {rules.name} the target must be from {palette.least_target} to {tiles.label(largest)}")
-    if spawns != "none" and isinstance(tiles, PowersOfTwo) and max(spawn_ranks(rules, rank)) > tiles.rank(4):
-        raise InputError("the reduction needs spawns of 2 and 4 only: a larger one could merge with the background")
-    return rank
 
 
 def _completed(assignment: Assignment, variables: int) -> list[int]:

@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reductions.arrays import MARKER, MAX_RANK, ArrayBoard
 from reductions.nphard import search as search_module
-from reductions.nphard.arrays import MARKER, MAX_RANK, ArrayBoard
-from reductions.nphard.search import GameSearch
-from reductions.nphard.spawning import spawn_ranks
+from reductions.nphard.search import GameSearch, spawn_ranks
 from toolkit._budget import Budget
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats import parse_board

@@ -1,19 +1,22 @@
-"""The whole chain for one formula: QBF, constraint graph, 3-CNF, game."""
+"""The chain for one formula (QBF, constraint graph, 3-CNF, game), and what a search of it found."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from reductions.ncl import ConstraintGraph
+from reductions.ncl import ConstraintGraph, Search
 from reductions.pspace.checking import Check, check_win
 from reductions.pspace.game import Game
-from reductions.pspace.quantifiers import constraint_graph, quantifier_order
+from reductions.pspace.quantifiers import quantifier_order
 from toolkit._budget import Budget
-from toolkit._results import Result, Table, plural
+from toolkit._results import Result, Table, YesOrNo, facts, plural
+from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.formats import read_record
-from toolkit.formats.dimacs import Qbf, read_qdimacs
+from toolkit.formats.dimacs import Qbf
 from toolkit.formats.text import Source
 from toolkit.games import Record
 from toolkit.games.board import MAX_CELLS
+
+STAGES = {"graph": "the constraint graph", "board": "the 2048 board"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,8 +94,56 @@ class Reduction(Result):
         }
 
 
-def reduce_qbf(formula: Qbf | Source) -> Reduction:
-    """Reduce a formula, or the QDIMACS file that holds one. No board is built until one is asked for."""
-    formula = formula if isinstance(formula, Qbf) else read_qdimacs(formula)
-    graph, goal = constraint_graph(formula)
-    return Reduction(formula, graph, goal, Game(graph.constraints(), [False] * len(graph.edges)))
+@dataclass(frozen=True, repr=False)
+class Solution(YesOrNo):
+    """What the search at one `stage` found. A yes has a `record` and its `check`, unless an `obstacle` was met."""
+
+    reduction: Reduction
+    stage: str
+    search: Search
+    record: Record | None = None
+    check: Check | None = None
+    obstacle: TooLarge | OutOfBudget | None = None
+
+    has_truth_value = True
+
+    @property
+    def answer(self) -> str:
+        return self.search.answer
+
+    @property
+    def flips(self) -> tuple[int, ...] | None:
+        """For a yes, the variable of the game that each round flips. Variable i + 1 stands for edge i."""
+        return None if self.search.moves is None else tuple(edge + 1 for edge in self.search.moves)
+
+    def __repr__(self) -> str:
+        return f"<Solution: {self.answer}>"
+
+    def __str__(self) -> str:
+        return "\n".join([str(self.reduction), "", *(f"{name}: {text}" for name, text in self._facts().items())])
+
+    def _parts(self) -> list[object]:
+        return [facts(self._facts()), self.reduction]
+
+    def _facts(self) -> dict[str, str]:
+        verdict = {"yes": "the formula is true", "no": "the formula is false", "unknown": "the search did not finish"}
+        rows = {self.answer: verdict[self.answer], f"search of {STAGES[self.stage]}": self.search.reason}
+        if self.check:
+            validity, _, detail = str(self.check).partition(": ")
+            rows[f"replay in 2048, {validity}"] = detail
+        if self.obstacle:
+            rows["not replayed in 2048"] = str(self.obstacle)
+        return rows
+
+    def to_json(self) -> dict[str, Any]:
+        flips, played = self.flips, self.check.to_json() if self.check else {}
+        return {
+            **self.reduction.to_json(),
+            "answer": self.answer,
+            "stage": self.stage,
+            "reason": self.search.reason,
+            "states": self.search.states,
+            "flips": None if flips is None else list(flips),
+            **{count: played.get(count) for count in ("rounds", "moves", "spawns")},
+            "obstacle": self.obstacle and str(self.obstacle),
+        }

@@ -1,13 +1,13 @@
 """Can one orientation be played into another?"""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from reductions.ncl.graph import NEED, ConstraintGraph
 from toolkit._budget import Budget
-from toolkit._progress import counter
-from toolkit._results import Result, facts, plural
+from toolkit._progress import Show, progress_display
+from toolkit._results import YesOrNo, facts, plural
 from toolkit.errors import CheckFailed, IllegalStep, InputError, OutOfBudget
 from toolkit.games.board import whole_number
 
@@ -18,13 +18,15 @@ _EDGES_BETWEEN_CHECKS = 4_000_000
 
 
 @dataclass(frozen=True)
-class Search(Result):
+class Search(YesOrNo):
     """`answer` is yes, no or unknown. A yes has a shortest sequence of `moves`, as the numbers of the edges."""
 
     answer: str
     reason: str
     states: int  # how many orientations were met
     moves: tuple[int, ...] | None = None
+
+    has_truth_value = True
 
     def __str__(self) -> str:
         return f"{self.answer}: {self.reason}"
@@ -117,16 +119,16 @@ class _Tree:
 
     def grow(self, budget: Budget) -> bool:
         """True once the last state is the goal, and False if no state is left."""
-        with counter("searching", "orientations") as line:
-            return self._grow(budget, lambda: line.update(self.count - line.n))
+        with progress_display("searching", "orientations") as show:
+            return self._grow(budget, show)
 
-    def _grow(self, budget: Budget, show_count: Callable[[], object]) -> bool:
+    def _grow(self, budget: Budget, show: Show) -> bool:
         from reductions.ncl.kernels import expand
 
         done = 0
         while done < self.count:
             budget.check()
-            show_count()
+            show(self.count)
             stop, arrays = done + self._batch, (self._states, self._parents, self._table)
             done, self.count, met = expand(*self._rules, *arrays, done, self.count, stop)
             if met:

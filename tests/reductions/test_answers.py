@@ -1,0 +1,39 @@
+"""What `if answer:` does with a yes, a no and an unknown."""
+
+from dataclasses import replace
+
+import pytest
+
+from reductions import nphard, pspace
+from reductions.ncl import ConstraintGraph, Edge, search
+from reductions.pspace.membership import encode_game
+from tests.support.qbf_families import EMPTY_CLAUSE, EXISTS
+
+GATE = ConstraintGraph([Edge("and", "a", 1), Edge("and", "b", 1), Edge("out", "and", 2)], free=["a", "b", "out"])
+ANSWERS = {
+    "ncl": lambda: (search(GATE, [0, 1, 2]), search(GATE, [2]), search(GATE, [0, 1, 2], max_states=1)),
+    "pspace": lambda: (
+        pspace.solve(EXISTS, replay=False),
+        pspace.solve(EMPTY_CLAUSE),
+        pspace.solve(EXISTS, max_states=1),
+    ),
+    "membership": lambda: (
+        yes := encode_game("2 2/. .", tile=4, depth=0).decide(),
+        encode_game("2 2/. .", tile=8, depth=0).decide(),
+        replace(yes, answer="unknown"),
+    ),
+}
+
+
+@pytest.mark.parametrize("package", ANSWERS)
+def test_a_yes_is_true_a_no_is_false_and_an_unknown_is_neither(package):
+    yes, no, unknown = ANSWERS[package]()
+    assert (yes.answer, no.answer, unknown.answer) == ("yes", "no", "unknown")
+    assert (bool(yes), bool(no)) == (True, False)
+    with pytest.raises(TypeError, match=r"compare its \.answer"):
+        bool(unknown)
+
+
+def test_a_solution_of_nphard_never_has_a_truth_value():
+    with pytest.raises(TypeError, match=r"compare its \.answer"):
+        bool(nphard.play(nphard.build([[1]])))
