@@ -158,7 +158,7 @@ def test_a_broken_gadget_fails_its_check_and_nothing_is_drawn(monkeypatch, tmp_p
     gadget = checks.graph_gadget
     monkeypatch.setattr(checks, "graph_gadget", lambda name: gadget("or" if name == "and" else name))
     monkeypatch.setattr(checks, "_np_trials", list)
-    monkeypatch.setattr(checks, "QBFS", {})
+    monkeypatch.setattr(checks, "QBFS", {checks.TRUE: checks.QBFS[checks.TRUE]})
     assert reductions_main(["--out", str(tmp_path), "--json"]) == 1
     failed = [row["quantity"] for row in json.loads(capsys.readouterr().out)["rows"] if not row["match"]]
     assert failed == ["and: an output goes out with one input"]
