@@ -42,16 +42,9 @@ def test_states_as_json_with_progress_elsewhere():
     assert "2048 on 3x3 to 256" in done.stderr
 
 
-def test_a_new_shape_compiles_nothing():
-    run("toolkit.states 2 2")
-    log = run("toolkit.states 3 2 --game fibonacci", python=["-X", "importtime"]).stderr
-    assert " llvmlite" in log
-    assert " numba" not in log
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_an_interrupted_count_is_unknown():
-    status, output, errors = interrupted("toolkit.states 2 5 --json", at=b"%")
+    status, output, errors = interrupted("toolkit.states 2 5 --json", at=b"sum ")
     assert (status, json.loads(output)) == (3, {"error": "interrupted"})
     assert b"Traceback" not in errors
 

@@ -1,6 +1,5 @@
 """The plumbing that all commands share: common options, `--json`, errors and exit statuses."""
 
-import gc
 import json
 import os
 import re
@@ -50,14 +49,6 @@ def check_not_empty(args: Namespace, positional: str = "") -> None:
 
 def note_unwritten(path: str, answer: str) -> None:
     warnings.warn(f"{path} was not written, because the answer is {answer}", stacklevel=2)
-
-
-def without_collecting(main: Callable[[], int]) -> int:
-    """Collecting numba's many objects, as they load and again at exit, would take a fifth of a 3x3 sweep."""
-    gc.disable()
-    status = main()
-    gc.freeze()
-    return status
 
 
 class Command(ArgumentParser):

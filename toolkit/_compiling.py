@@ -5,7 +5,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
-from numba import njit
+from numba import config, njit
+
+from toolkit.errors import InputError
+
+if config.DISABLE_JIT:
+    raise InputError("this needs numba's compiler, which NUMBA_DISABLE_JIT turns off; unset that variable")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,29 +23,36 @@ def _source_files(function: Callable[..., Any]) -> Iterator[str]:
             yield from _source_files(callee)
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     # numba's disk cache watches only the function's own file, so its name carries a checksum of its callees' files.
     sources = sorted(Path(file).read_bytes() for file in set(_source_files(function)))
     function.__qualname__ += f"_{crc32(b''.join(sources)):08x}"
     try:
-        return cast(Function, njit(nogil=True, error_model="numpy", cache=True)(function))
+        return cast(Function, njit(nogil=True, error_model="numpy", cache=True, **options)(function))
     except RuntimeError:  # no folder can be written: compile in every run
-        return cast(Function, njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, njit(nogil=True, error_model="numpy", **options)(function))
 
 
-def helper(function: Function) -> Function:
-    return cast(Function, njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+def helper(function: Function, **options: Any) -> Function:
+    """A function that only compiled code calls."""
+    return cast(
+        Function, njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function)
+    )
 
 
 def borrowing(function: Function) -> Function:
     """A helper that neither makes nor returns an array. It skips numba's reference counts, which are atomic.
 
-    Counting those of its arguments would cost as much as sliding 250 boards.
+    Counting those of its arguments would cost as much as sliding 250 boards. `numba.extending.register_jitable`
+    documents the option.
     """
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, njit(error_model="numpy", **options)(function))
+    return helper(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, njit(error_model="numpy", **options)(function))
+    return helper(function, forceinline=True)
+
+
+def viewing(function: Function) -> Function:
+    """An inlined helper that returns a view of memory, even to a `borrowing` caller."""
+    return helper(function, forceinline=True, _nrt=True)

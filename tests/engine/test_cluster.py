@@ -16,10 +16,11 @@ from distributed import Client
 
 from tests.support.processes import answer
 from tests.support.storing import contents, finished, started, wait_for_steps
-from toolkit.errors import InputError
+from toolkit._engine import cluster
+from toolkit._engine.store import Store
+from toolkit.errors import InputError, OutOfBudget
 from toolkit.solve import solve
 from toolkit.states import count_states
-from toolkit.states.partitioned import cluster
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 SOLVE = "toolkit.solve 2 3 --objective win:32"
@@ -30,7 +31,7 @@ def dask(program, *arguments, folder):
     command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *map(str, arguments), *LOOPBACK]
     environment = {
         **os.environ,
-        "PYTHONPATH": str(Path(cluster.__file__).parents[3]),
+        "PYTHONPATH": str(Path(cluster.__file__).parents[2]),
         "DASK_TEMPORARY_DIRECTORY": str(folder),
     }
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, env=environment, cwd=folder) as process:
@@ -76,20 +77,19 @@ def test_killing_a_worker_in_either_pass_changes_nothing(tmp_path):
 def test_no_states_pass_through_the_client(address, tmp_path, monkeypatch):
     expected, sizes = count_states(4, 4, max_sum=34, progress=False), []
 
-    def gather(client, futures, gather=Client.gather):
-        results = gather(client, futures)
-        sizes.extend(map(len, results))
-        return results
+    def opened(reply, opened=cluster._opened):
+        sizes.append(len(reply))
+        return opened(reply)
 
-    monkeypatch.setattr(Client, "gather", gather)
+    monkeypatch.setattr(cluster, "_opened", opened)
     with Client(address, set_as_default=False) as client:
         assert count_states(4, 4, max_sum=34, store=tmp_path, cluster=client, progress=False) == expected
         assert client.status == "running"
-    assert sum(sizes) < 50_000 < expected.afterstates
+    assert 0 < sum(sizes) < 50_000 < expected.afterstates
 
 
 def test_threes_on_workers_that_ask_each_other(address, tmp_path, monkeypatch):
-    monkeypatch.setattr("toolkit.states.partitioned.sizes.PART_SCALE", 40)
+    monkeypatch.setattr("toolkit._engine.resources.PART_SCALE", 40)
     monkeypatch.setattr(cluster, "MOST_TABLE_MEMORY", 0)
     options = {"objective": "win:6", "progress": False}
     on_workers = solve(2, 3, "threes", store=tmp_path, cluster=address, **options)
@@ -101,7 +101,7 @@ def test_workers_of_another_release_or_without_the_folder_are_refused(address, t
         patch.setattr(cluster, "RELEASE", "99")
         with pytest.raises(InputError, match=r"need the toolkit 99, and tcp://127.0.0.1:\d+ has "):
             count_states(2, 2, store=tmp_path, cluster=address)
-    monkeypatch.setattr(cluster, "spill_name", lambda seal: "on another disk")
+    monkeypatch.setattr(cluster, "spill_name", lambda checksum: "on another disk")
     with pytest.raises(InputError, match="does not see"):
         count_states(2, 2, store=tmp_path, cluster=address)
 
@@ -163,3 +163,28 @@ def test_without_dask_the_message_says_what_to_install(tmp_path):
     (tmp_path / "distributed.py").write_text("raise ImportError")
     hiding = {**os.environ, "PYTHONPATH": str(tmp_path)}
     assert "pip install distributed" in answer("toolkit.states 2 2 --cluster local", status=2, env=hiding)["error"]
+
+
+@pytest.mark.slow
+def test_a_worker_that_joins_late_is_checked_too(tmp_path):
+    (tmp_path / "other/toolkit").mkdir(parents=True)
+    (tmp_path / "other/toolkit/__init__.py").touch()
+    with running_cluster(tmp_path) as (address, _, workers):
+        process = started(SOLVE, "--store", tmp_path / "store", "--cluster", address)
+        wait_for_steps(process, tmp_path / "store", 5)
+        for worker in workers:
+            worker.kill()
+        assert "every worker is gone" in process.stderr.readline()
+        with dask("worker", address, "--no-nanny", folder=tmp_path / "other"):
+            assert "cannot import it" in finished(process, status=2)[0]["error"]
+    assert answer(SOLVE, "--store", tmp_path / "store") == answer(SOLVE)
+
+
+@pytest.mark.slow
+def test_a_run_without_workers_ends_and_resumes(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "ABANDONED_SECONDS", 0)
+    monkeypatch.setattr(cluster, "POLL_SECONDS", 0.2)
+    with running_cluster(tmp_path) as (address, _, workers):
+        monkeypatch.setattr(Store, "add", lambda *_: [worker.kill() for worker in workers])
+        with pytest.warns(UserWarning, match="every worker is gone"), pytest.raises(OutOfBudget, match="resumes"):
+            count_states(2, 3, store=tmp_path / "store", cluster=address)

@@ -8,13 +8,12 @@ import pytest
 
 import toolkit.solve
 from tests.support.storing import contents, cut_finely
+from toolkit._engine import disk_backward, disk_sweep, worker
+from toolkit._engine.store import Store, parts
+from toolkit._engine.worker import Worker
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.games import get_rules
-from toolkit.solve import part_values
 from toolkit.states import count_states
-from toolkit.states.partitioned import bench, tasks, workshop
-from toolkit.states.partitioned.workshop import Workshop
-from toolkit.states.store import Store, codec
 
 count = partial(count_states, progress=False)
 solve = partial(toolkit.solve.solve, progress=False)
@@ -41,22 +40,22 @@ def test_counts_are_those_in_memory(shape, rules, limits, tmp_path, monkeypatch)
     expected = count(*shape, rules, **limits)
     cut_finely(monkeypatch)
     assert count(*shape, rules, store=tmp_path, threads=2, **limits) == expected
-    monkeypatch.delattr(tasks, "expand")
+    monkeypatch.delattr(disk_sweep, "expand")
     assert count(*shape, rules, store=tmp_path, **limits) == expected
 
 
 def test_a_full_outbox_is_spilled_in_runs(tmp_path, monkeypatch):
     cut_finely(monkeypatch, scale=50_000)
-    monkeypatch.setattr(bench, "MOST_POSTED", 60_000)
-    monkeypatch.setattr(Workshop, "task_memory", 10**7)
+    monkeypatch.setattr(worker, "MOST_POSTED", 60_000)
+    monkeypatch.setattr(Worker, "task_memory", 10**7)
     runs = []
 
-    def expand(*arguments, expand=tasks.expand):
+    def expand(*arguments, expand=disk_sweep.expand):
         spills, tally = expand(*arguments)
         runs.append(len(spills))
         return spills, tally
 
-    monkeypatch.setattr(tasks, "expand", expand)
+    monkeypatch.setattr(disk_sweep, "expand", expand)
     assert count(4, 4, max_sum=48, store=tmp_path) == count(4, 4, max_sum=48)
     assert max(runs) > 2
 
@@ -77,11 +76,11 @@ def test_values_are_those_in_memory(shape, rules, options, asking, tmp_path, mon
     in_memory = solve(*shape, rules, **options)
     cut_finely(monkeypatch, scale=4 if shape == (2, 2) else 60)
     if asking:
-        monkeypatch.setattr(Workshop, "cache_memory", 0)
-        monkeypatch.setattr(Workshop, "task_memory", 0)
-        monkeypatch.setattr(part_values, "LEAST_ASKED", 150)
+        monkeypatch.setattr(Worker, "cache_memory", 0)
+        monkeypatch.setattr(Worker, "task_memory", 0)
+        monkeypatch.setattr(disk_backward, "LEAST_ASKED", 150)
     written = solve(*shape, rules, store=tmp_path, **options)
-    monkeypatch.delattr(tasks, "opening_rows")
+    monkeypatch.delattr(disk_sweep, "opening_rows")
     read = solve(*shape, rules, store=tmp_path, **{**options, "objective": None})
     assert read.to_json() == written.to_json() == in_memory.to_json()
     assert read.distribution() == in_memory.distribution()
@@ -98,11 +97,11 @@ def test_the_files_do_not_depend_on_threads_or_memory(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("cache", [0, 10**8])
 def test_a_node_that_the_sweep_missed_is_noticed(cache, tmp_path, monkeypatch):
-    def lossy(shop, tile_sum, *arguments, merged=tasks._merged):
-        return merged(shop, tile_sum, *arguments)[tile_sum == 12 :]
+    def lossy(host, tile_sum, *arguments, merged=disk_sweep._merged):
+        return merged(host, tile_sum, *arguments)[tile_sum == 12 :]
 
-    monkeypatch.setattr(tasks, "_merged", lossy)
-    monkeypatch.setattr(Workshop, "cache_memory", cache)
+    monkeypatch.setattr(disk_sweep, "_merged", lossy)
+    monkeypatch.setattr(Worker, "cache_memory", cache)
     with pytest.raises(CheckFailed, match="missed"):
         solve(2, 2, store=tmp_path)
 
@@ -112,7 +111,7 @@ def test_numbers_come_back_from_the_codec(length):
     rng = np.random.default_rng(length)
     for mask in (0, 1, 0xFF00FF, 2**63, 2**64 - 1):
         numbers = rng.integers(0, 2**64, length, np.uint64) & np.uint64(mask) | np.uint64(0x0100_0000_2000)
-        codec.decode(codec.encoded(numbers), back := np.empty_like(numbers))
+        parts.decode(parts.encoded(numbers), back := np.empty_like(numbers))
         assert np.array_equal(back, numbers)
 
 
@@ -132,16 +131,16 @@ def test_a_job_past_the_disk_or_the_memory_is_refused_with_its_cost(tmp_path, mo
 
 def test_fewer_tasks_run_at_once_when_they_outgrow_the_estimate(tmp_path, monkeypatch):
     cut_finely(monkeypatch)
-    monkeypatch.setattr(workshop, "task_memory", lambda rows, columns: 10**7 if rows > 40 else 0)
+    monkeypatch.setattr(worker, "task_memory", lambda rows, columns: 10**7 if rows > 40 else 0)
     running = []
 
-    def follow(self, *arguments, follow=bench.Bench.follow):
-        running.append(sum(len(words) for words, _ in arguments[0]) > 80 and shops[0]._running)
+    def follow(self, *arguments, follow=worker.Expander.follow):
+        running.append(sum(len(words) for words, _ in arguments[0]) > 80 and hosts[0]._running)
         return follow(self, *arguments)
 
-    shops, init = [], Workshop.__init__
-    monkeypatch.setattr(Workshop, "__init__", lambda shop, *arguments: shops.append(shop) or init(shop, *arguments))
-    monkeypatch.setattr(bench.Bench, "follow", follow)
+    hosts, init = [], Worker.__init__
+    monkeypatch.setattr(Worker, "__init__", lambda host, *arguments: hosts.append(host) or init(host, *arguments))
+    monkeypatch.setattr(worker.Expander, "follow", follow)
     assert count(3, 3, target=16, store=tmp_path, threads=8, memory="250M") == count(3, 3, target=16)
     assert 0 < max(running) <= 2
 

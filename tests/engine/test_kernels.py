@@ -5,10 +5,11 @@ import pytest
 
 from tests.support.naive import classes
 from tests.support.posting import collected, posted, spawned
+from toolkit._engine.kernels.afterstates import post_slides
+from toolkit._engine.kernels.partition import post_words
+from toolkit._engine.packing import Packing
+from toolkit._engine.partitions import Exchange, partitions_for
 from toolkit.games import Board, get_rules
-from toolkit.states import kernels
-from toolkit.states.exchange import Exchange, partitions_for
-from toolkit.states.packing import Packing
 
 SHAPES = [(rows, cols) for rows in range(1, 17) for cols in range(1, 17) if 2 <= rows * cols <= 16]
 
@@ -38,7 +39,7 @@ def test_slides_spawns_and_tallies_match_the_plain_rules(shape, game, top):
     slid = classes(after.board for board in boards for after in rules.slides(board).values())
     for target in (top, 0):
         geometry, tally = packing.geometry(rules, target), np.zeros(2 * top + 3, np.uint64)
-        afterstates = posted(kernels.post_slides, words, geometry, tally)
+        afterstates = posted(post_slides, words, geometry, tally)
         assert found(afterstates) == sorted(board.ranks for board in slid if board.top_rank != target)
     kinds = [2 * board.top_rank + rules.is_over(board) for board in boards]
     assert tally[:-1].tolist() == np.bincount(kinds, minlength=2 * top + 2).tolist()
@@ -56,5 +57,5 @@ def test_an_exchange_loses_and_repeats_nothing_as_its_buffers_grow():
         words = packing.pack(ranks)
         exchange.open(3, partitions_for(size // 50))
         for worker in range(3):
-            exchange.post(worker, kernels.post_words, words[worker * size // 4 :], geometry)
+            exchange.post(worker, post_words, words[worker * size // 4 :], geometry)
         assert np.array_equal(np.sort(collected(exchange, geometry, threads=3)), np.unique(words))

@@ -13,12 +13,12 @@ import toolkit.solve
 from tests.support.naive import figures
 from tests.support.processes import answer, run
 from tests.support.storing import contents, flip_a_bit
+from toolkit._engine import disk_sweep
+from toolkit._engine.store import folder as folders
 from toolkit.errors import InputError
 from toolkit.games import get_rules
-from toolkit.solve.engine import Engine
+from toolkit.solve.solver import Solver
 from toolkit.states import count_states
-from toolkit.states.partitioned import tasks
-from toolkit.states.store import folder as folders
 
 solve = partial(toolkit.solve.solve, progress=False)
 RELEASED = Path(__file__).parent / "stores"
@@ -37,8 +37,8 @@ def folder(solved, tmp_path, monkeypatch):
 
 
 def forbid_solving(monkeypatch):
-    monkeypatch.delattr(Engine, "_forward")
-    monkeypatch.delattr(tasks, "opening_rows")
+    monkeypatch.delattr(Solver, "_forward")
+    monkeypatch.delattr(disk_sweep, "opening_rows")
 
 
 def released(name, tmp_path):

@@ -16,8 +16,8 @@ from toolkit.errors import CheckFailed, IllegalStep, InputError, TooLarge
 from toolkit.formats import format_record, parse_record
 from toolkit.games import get_rules, random_game
 from toolkit.replay import replay
-from toolkit.solve.flow import endings
 from toolkit.solve.start import first_states
+from toolkit.solve.walks import endings
 
 solve = cache(partial(toolkit.solve.solve, progress=False))
 close = partial(pytest.approx, rel=1e-10, abs=1e-300)
@@ -180,6 +180,6 @@ def test_verify_notices_a_wrong_value():
     solution = toolkit.solve.solve(2, 2, objective="score")
     assert solution.verify() > 0
     for tile_sum in (6, 8):
-        np.asarray(solution._book.covering(None).layer(tile_sum)["score"])[...] += 1e-6
+        np.asarray(solution._tables.covering(None).layer(tile_sum)["score"])[...] += 1e-6
     with pytest.raises(CheckFailed, match="the score table has"):
         solution.verify()

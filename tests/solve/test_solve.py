@@ -10,11 +10,12 @@ import pytest
 
 import toolkit.solve
 from tests.support.naive import NaiveSearch, figures
+from toolkit._engine import backward
 from toolkit.bounds import bounds
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.games import Board, get_rules
 from toolkit.games.rules import Position
-from toolkit.solve import backward, engine, index, limits
+from toolkit.solve import limits, solver
 
 solve = partial(toolkit.solve.solve, progress=False)
 close = partial(pytest.approx, rel=1e-11, abs=1e-300)
@@ -154,18 +155,18 @@ def test_the_extremes_are_the_closed_forms_on_the_other_shapes(shape):
 
 def test_threads_and_regions_change_nothing(monkeypatch):
     expected = [figures(solve(2, 3, rules, threads=1)) for rules in (get_rules(), get_rules("threes", bonus_odds=0))]
-    monkeypatch.setattr(backward, "NODES_PER_WORKER", 50)
-    monkeypatch.setattr(index, "CACHED_KEYS", 20)
+    monkeypatch.setattr(backward, "NODES_PER_TASK", 50)
+    monkeypatch.setattr(backward, "CACHED_KEYS", 20)
     assert [figures(solve(2, 3, r, threads=3)) for r in (get_rules(), get_rules("threes", bonus_odds=0))] == expected
 
 
 @pytest.mark.parametrize("game", ["2048", "threes"])
 def test_a_board_that_the_sweep_missed_is_noticed(game, monkeypatch):
-    def lossy(self, job, keep, forward=engine.Engine._forward):
+    def lossy(self, job, keep, forward=solver.Solver._forward):
         nodes = forward(self, job, keep)
         return nodes | {12: [nodes[12][0][1:]]}
 
-    monkeypatch.setattr(engine.Engine, "_forward", lossy)
+    monkeypatch.setattr(solver.Solver, "_forward", lossy)
     with pytest.raises(CheckFailed, match="missed"):
         solve(2, 2, game)
 

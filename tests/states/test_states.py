@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 from tests.support.naive import classes, naive_layers
+from toolkit._engine import partitions
+from toolkit._engine.estimate import estimate
+from toolkit._engine.problem import Problem
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.games import get_rules
-from toolkit.states import count_states, exchange, state_graph, state_layers, stepper
-from toolkit.states.estimate import estimate
-from toolkit.states.job import Job
+from toolkit.states import count_states, state_graph, state_layers
 from toolkit.theory import counting_bound, envelope_count
 
 count = partial(count_states, progress=False)
@@ -89,7 +90,7 @@ def test_published_counts_of_whole_games(shape, published):
     assert counts.states <= ceiling.classes
     assert counts.raw_states <= ceiling.boards
     if counts.states > 10**6:
-        assert 1 / 2 < estimate(Job.checked(*shape, "2048", None, None)).states / counts.states < 2
+        assert 1 / 2 < estimate(Problem.checked(*shape, "2048", None, None)).states / counts.states < 2
 
 
 # Lees-Miller, without his two extra states for "won" and "lost"; the totals with dead boards are Dabish's.
@@ -118,9 +119,9 @@ def test_published_counts_to_a_target(side, target, published):
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_threads_change_nothing(threads, monkeypatch):
     expected = list(state_layers(3, 3, target=64, threads=1))
-    monkeypatch.setattr(stepper, "WORDS_PER_WORKER", 500)
-    monkeypatch.setattr(exchange, "PARTITION_WORDS", 200)
-    monkeypatch.setattr(stepper, "LEAST_CHUNK", 100)
+    monkeypatch.setattr(partitions, "WORDS_PER_THREAD", 500)
+    monkeypatch.setattr(partitions, "PARTITION_WORDS", 200)
+    monkeypatch.setattr(partitions, "LEAST_CHUNK", 100)
     for layer, other in zip(state_layers(3, 3, target=64, threads=threads), expected, strict=True):
         assert layer.counts == other.counts
         assert np.array_equal(layer.ranks, other.ranks)

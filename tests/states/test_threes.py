@@ -8,13 +8,14 @@ import pytest
 
 from tests.support.naive import classes, naive_states
 from tests.support.posting import posted
+from toolkit._engine import partitions, sweep
+from toolkit._engine.estimate import estimate
+from toolkit._engine.kernels.positions import post_moves
+from toolkit._engine.packing import Packing, deals, reachable_stocks
+from toolkit._engine.problem import Problem
 from toolkit.games import Board, get_rules
 from toolkit.games.rules import Position
-from toolkit.states import card_sweep, count_states, kernels, state_graph, state_layers, stepper
-from toolkit.states.estimate import estimate
-from toolkit.states.job import Job
-from toolkit.states.packing import Packing
-from toolkit.states.stocks import deals, reachable_stocks
+from toolkit.states import count_states, state_graph, state_layers
 
 THREES = get_rules("threes")
 
@@ -75,17 +76,17 @@ def test_moves_match_the_plain_rules_on_random_positions(shape):
                         following[rank].add(packing.word(Position(after.board.with_ranks({cell: rank}), state.stock)))
     words = np.array(list(map(packing.word, positions)), np.uint64)
     for rank in range(1, top + 1):
-        found = posted(kernels.post_moves, words, packing.geometry(THREES), deals(THREES.dealer, packing), rank)
+        found = posted(post_moves, words, packing.geometry(THREES), deals(THREES.dealer, packing), rank)
         assert sorted(found.tolist()) == sorted(following[rank])
     assert following[1]
 
 
 def test_threads_change_nothing(monkeypatch):
     expected = count_states(2, 3, "threes", target=96, threads=1, progress=False)
-    monkeypatch.setattr(stepper, "WORDS_PER_WORKER", 500)
-    monkeypatch.setattr(card_sweep, "WORDS_PER_WORKER", 500)
+    monkeypatch.setattr(partitions, "WORDS_PER_THREAD", 500)
+    monkeypatch.setattr(sweep, "POSITIONS_PER_THREAD", 150)
     assert count_states(2, 3, "threes", target=96, threads=3, progress=False) == expected
-    assert 1 / 2 < estimate(Job.checked(2, 3, "threes", 96, None)).states / expected.states < 2
+    assert 1 / 2 < estimate(Problem.checked(2, 3, "threes", 96, None)).states / expected.states < 2
 
 
 def test_the_graph_has_a_node_for_each_state():

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from toolkit.states.exchange import Exchange
-from toolkit.states.native import Fixed
-from toolkit.states.stepper import NOTHING, Shelf, Stepper
+from toolkit._engine.executors import Threads
+from toolkit._engine.partitions import NOTHING, Exchange, Partitioned, Stepper
 
 
 def collected(exchange, geometry, threads=1):
-    with Stepper(Fixed(geometry), threads) as stepper:
-        return np.concatenate([NOTHING, *stepper.collect(exchange).pieces])
+    with Threads(threads) as pool:
+        return np.concatenate([NOTHING, *Stepper(geometry, pool).collect(exchange).pieces])
 
 
 def posted(kernel, words, geometry, *arguments):
@@ -20,7 +19,7 @@ def posted(kernel, words, geometry, *arguments):
 
 
 def spawned(afterstates, geometry, rank):
-    outbox, sources = Exchange(1), [(Shelf.of(afterstates), rank)]
+    outbox, sources = Exchange(1), [(Partitioned.of(afterstates), rank)]
     outbox.open(1, 2)
-    stepped = Stepper(Fixed(geometry), 1).step(Exchange(1), Shelf(2), sources, outbox, 1, listing=True)
+    stepped = Stepper(geometry, Threads(1)).step(Exchange(1), Partitioned(2), sources, outbox, 1, listing=True)
     return np.concatenate([NOTHING, *stepped.states])

@@ -5,26 +5,26 @@ import subprocess
 import sys
 import time
 
-from toolkit.states.partitioned import bench, sizes, tasks
-from toolkit.states.store import parts
+from toolkit._engine import disk_sweep, resources, worker
+from toolkit._engine.store import parts
 
 # Small games then take the paths of large ones, and every layer is a checkpoint.
 FINELY = """
 import runpy, sys
-from toolkit.states.partitioned import sizes
-from toolkit.states.store import folder
-sizes.PART_SCALE, folder.CHECKPOINT_SECONDS, folder.CHECKPOINT_SHARE = 200, 0, 1e9
+from toolkit._engine import resources
+from toolkit._engine.store import folder
+resources.PART_SCALE, folder.CHECKPOINT_SECONDS, folder.CHECKPOINT_SHARE = 200, 0, 1e9
 sys.argv.pop(0)
 runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 """
 
 
 def cut_finely(monkeypatch, scale=20):
-    monkeypatch.setattr(sizes, "PART_SCALE", scale)
+    monkeypatch.setattr(resources, "PART_SCALE", scale)
     monkeypatch.setattr(parts, "BLOCK_ROWS", 64)
-    monkeypatch.setattr(tasks, "LEAST_MERGED", 50)
-    monkeypatch.setattr(bench, "MOST_POSTED", 600)
-    monkeypatch.setattr(bench, "LEAST_POSTED", 600)
+    monkeypatch.setattr(disk_sweep, "LEAST_MERGED", 50)
+    monkeypatch.setattr(worker, "MOST_POSTED", 600)
+    monkeypatch.setattr(worker, "LEAST_POSTED", 600)
 
 
 def started(arguments, *more, **options):

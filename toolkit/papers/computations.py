@@ -5,18 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from toolkit._engine.problem import problem_title
+from toolkit._engine.resources import memory_budget, thread_count
 from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
 from toolkit.games import get_rules
 from toolkit.papers.gallery import Steps
 from toolkit.plots.common import Shape, shape_text
 from toolkit.reach import StateEstimate, estimate_states
 from toolkit.solve import Solution, solve
-from toolkit.solve.book import Book
-from toolkit.solve.engine import Engine
 from toolkit.solve.objectives import win
+from toolkit.solve.solver import Solver, TableSet
 from toolkit.states import StateCounts, count_states
-from toolkit.states.counts import job_title
-from toolkit.states.machine import memory_budget, thread_count
 from toolkit.theory import Chain, CountingBound, board_free_chain, counting_bound
 from toolkit.witness import Witness, load_witness
 
@@ -59,7 +58,7 @@ class Computations:
         return {"threads": self.threads, "memory": self.memory, "progress": self.progress}
 
     def count(self, shape: Shape, target: int | None = None, max_sum: int | None = None) -> StateCounts:
-        step = f"counting {job_title(RULES, shape, target, max_sum)}"
+        step = f"counting {problem_title(RULES, shape, target, max_sum)}"
         return self.once(step, lambda: count_states(*shape, target=target, max_sum=max_sum, **self._machine))
 
     def layers_of_4x3(self) -> StateCounts:
@@ -91,8 +90,8 @@ class Computations:
         def work() -> Guarantee:
             ranks = range(2, RULES.tiles.rank(tile) + 1)
             aims = tuple(replace(win(RULES, rank), spawns="hostile") for rank in ranks)
-            engine = Engine(RULES, shape, aims, exact=False, force=False, **self._machine)
-            won = Book(engine, engine.solved(None, keep=False)).opening_values()
+            engine = Solver(RULES, shape, aims, exact=False, force=False, **self._machine)
+            won = TableSet(engine, engine.solved(None, keep=False)).opening_values()
             best = RULES.tiles.value(max(rank for rank, value in zip(ranks, won, strict=True) if value))
             return Guarantee(best, exact=best < tile)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import gcd, log10
 from typing import TYPE_CHECKING
 
+from toolkit._engine.problem import problem_title
 from toolkit._results import alternatives
 from toolkit.bounds import Bound, bounds
 from toolkit.draw.palette import ink_on
@@ -32,7 +33,6 @@ from toolkit.plots.common import (
 )
 from toolkit.solve import Solution, solve
 from toolkit.states import StateCounts, count_states
-from toolkit.states.counts import job_title
 from toolkit.theory import counting_bound
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def _counted(
 
 
 def _title(counts: StateCounts) -> str:
-    return job_title(counts.rules, counts.shape, counts.target, counts.max_sum)
+    return problem_title(counts.rules, counts.shape, counts.target, counts.max_sum)
 
 
 def _sums(counts: StateCounts) -> range:

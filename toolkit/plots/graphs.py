@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from toolkit._engine.problem import problem_title
 from toolkit.draw import draw_board
 from toolkit.draw.figures import Inches
 from toolkit.errors import InputError, TooLarge
@@ -30,7 +31,6 @@ from toolkit.plots.common import (
 )
 from toolkit.solve import Solution, solve
 from toolkit.states import state_graph
-from toolkit.states.counts import job_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -173,7 +173,7 @@ def plot_state_graph(
     else:
         shape, rules = as_shape(graph, "a state_graph"), get_rules(game or "2048")
         graph = state_graph(*shape, rules, target=target, max_sum=max_sum)
-        name = job_title(rules, shape, target, max_sum)
+        name = problem_title(rules, shape, target, max_sum)
     nodes = [node for node, data in graph.nodes.items() if not (live and data["dead"])]
     _check_size(nodes, "a lower target or max_sum gives fewer")
     shown = set(nodes)

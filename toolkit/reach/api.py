@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from toolkit._budget import Budget
+from toolkit._engine.resources import thread_count
 from toolkit._progress import brief_interrupt
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source
@@ -14,7 +15,6 @@ from toolkit.reach.invariants import ShapedGame, check_rules
 from toolkit.reach.results import Decision, StateEstimate
 from toolkit.reach.sampling import DEFAULT_WORK, Sampling, estimate_of, sample_outcomes
 from toolkit.replay.given import given_board
-from toolkit.states.machine import thread_count
 
 DEFAULT_SECONDS = 120
 MAX_SAMPLES = 10_000_000

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from toolkit._engine.estimate import Estimate, estimate
+from toolkit._engine.moves import Afterstates
+from toolkit._engine.problem import Problem, plain_spawns
+from toolkit._engine.resources import BASE_MEMORY, BYTES_PER_STATE, FLOAT_BYTES, INTEGER_BYTES, Cost, size_text
 from toolkit.errors import TooLarge
 from toolkit.solve.objectives import Objective, win
-from toolkit.states.cost import FLOAT_BYTES, INTEGER_BYTES, NODES_PER_STATE, Cost
-from toolkit.states.estimate import Estimate, estimate
-from toolkit.states.job import Job, plain_spawns
-from toolkit.states.limits import BYTES_PER_STATE
-from toolkit.states.machine import BASE_MEMORY, size_text
 
 MAX_RANK = 200  # of a tile on a given board, or to be won
 MAX_PACKED_TILE = 2**20  # beside larger tiles, floats would lose the small scores
@@ -20,86 +19,94 @@ PROBED_NODES, PROBED_LAYER = 20_000_000, 300_000
 KEY_BYTES, SLOT_BYTES = 8, 16
 
 
-def open_until(job: Job, objective: Objective) -> int:
+def open_until(problem: Problem, objective: Objective) -> int:
     """The last tile sum at which the objective may still be open."""
-    return min(job.last_sum, job.largest_sum(objective.wins_at - 1)) if objective.wins_at else job.last_sum
+    return min(problem.last_sum, problem.largest_sum(objective.wins_at - 1)) if objective.wins_at else problem.last_sum
 
 
-def estimated_nodes(job: Job) -> Estimate:
-    size = estimate(job)
-    layers = size.layers * NODES_PER_STATE[job.cards]
-    layers[: min((start.board.tile_sum for start in job.starts or ()), default=0) // size.step] = 0
+def in_columns(problem: Problem, objectives: Sequence[Objective]) -> list[Objective]:
+    """Those that stay open longest come first."""
+    return sorted(objectives, key=lambda objective: (-open_until(problem, objective), objective.name))
+
+
+def estimated_nodes(problem: Problem) -> Estimate:
+    size = estimate(problem)
+    layers = size.layers * problem.model.nodes_per_state
+    layers[: min((start.board.tile_sum for start in problem.starts or ()), default=0) // size.step] = 0
     return size._replace(layers=layers)
 
 
-def backward_memory(job: Job, objectives: Sequence[Objective], nodes: Estimate, keep: bool) -> float:
+def backward_memory(problem: Problem, objectives: Sequence[Objective], nodes: Estimate, keep: bool) -> float:
     """Every key, the values and hash tables of the layers within one spawn, and all values if they are kept."""
     working, kept = nodes.layers * SLOT_BYTES, 0.0
     for objective in objectives:
-        still_open = nodes.layers[: open_until(job, objective) // nodes.step + 1]
+        still_open = nodes.layers[: open_until(problem, objective) // nodes.step + 1]
         working[: len(still_open)] += 8 * still_open
         kept += (8 if objective.spawns == "random" else 3) * still_open.sum()
-    window = nodes._replace(layers=working).within(max(job.spawns.values()) + nodes.step).max()
+    window = nodes._replace(layers=working).within(max(problem.spawns.values()) + nodes.step).max()
     return float(BASE_MEMORY + KEY_BYTES * nodes.states + window + keep * kept)
 
 
-def memory_needed(job: Job, objectives: Sequence[Objective], nodes: Estimate, keep: bool) -> float:
-    sweep = BASE_MEMORY + KEY_BYTES * nodes.states + BYTES_PER_STATE * nodes.layers.max() / NODES_PER_STATE[False]
-    return max(float(sweep), backward_memory(job, objectives, nodes, keep))
+def memory_needed(problem: Problem, objectives: Sequence[Objective], nodes: Estimate, keep: bool) -> float:
+    sweep = BASE_MEMORY + KEY_BYTES * nodes.states + BYTES_PER_STATE * nodes.layers.max() / Afterstates.nodes_per_state
+    return max(float(sweep), backward_memory(problem, objectives, nodes, keep))
 
 
-def is_packable(job: Job) -> bool:
-    return job.rules.tiles.value(job.made_rank) <= MAX_PACKED_TILE and job.packing.fits
+def is_packable(problem: Problem) -> bool:
+    return problem.rules.tiles.value(problem.made_rank) <= MAX_PACKED_TILE and problem.packing.fits
 
 
-def stored_cost(job: Job, objectives: Sequence[Objective]) -> Cost:
-    nodes = estimated_nodes(job)
+def stored_cost(problem: Problem, objectives: Sequence[Objective]) -> Cost:
+    nodes = estimated_nodes(problem)
     values = [
         (FLOAT_BYTES if aim.spawns == "random" else INTEGER_BYTES)
-        * nodes.layers[: open_until(job, aim) // nodes.step + 1].sum()
+        * nodes.layers[: open_until(problem, aim) // nodes.step + 1].sum()
         / (nodes.states or 1)
         for aim in objectives
     ]
-    return Cost.estimated(job, nodes._replace(layers=nodes.layers / NODES_PER_STATE[job.cards]), values)
+    return Cost.estimated(problem, nodes._replace(layers=nodes.layers / problem.model.nodes_per_state), values)
 
 
-def _headline(job: Job) -> str:
-    if job.starts is not None:
-        return f"{job} is too large to solve: play from there reaches too many boards."
-    nodes = estimated_nodes(job)
-    about, states = "about" if nodes.complete else "more than", nodes.states / NODES_PER_STATE[job.cards]
-    return f"{job} is too large to solve: it has {about} {states:.1e} states, by a rough estimate."
+def _headline(problem: Problem) -> str:
+    if problem.starts is not None:
+        return f"{problem} is too large to solve: play from there reaches too many boards."
+    nodes = estimated_nodes(problem)
+    about, states = "about" if nodes.complete else "more than", nodes.states / problem.model.nodes_per_state
+    return f"{problem} is too large to solve: it has {about} {states:.1e} states, by a rough estimate."
 
 
-def too_large_to_store(job: Job, cost: Cost, shortage: str) -> TooLarge:
+def too_large_to_store(problem: Problem, cost: Cost, shortage: str) -> TooLarge:
     return TooLarge(
-        f"{_headline(job)}\nIt would take {cost}, and {shortage}.\n--force starts in spite of the estimate."
+        f"{_headline(problem)}\nIt would take {cost}, and {shortage}.\n--force starts in spite of the estimate."
     )
 
 
-def too_large(job: Job, objectives: Sequence[Objective], memory: int, keep: bool) -> TooLarge:
-    nodes, lines = estimated_nodes(job), [_headline(job)]
+def too_large(problem: Problem, objectives: Sequence[Objective], memory: int, keep: bool) -> TooLarge:
+    nodes, lines = estimated_nodes(problem), [_headline(problem)]
     about = "about" if nodes.complete else "more than"
-    if not is_packable(job):
-        top = "any size" if job.endless else job.rules.tiles.label(job.made_rank)
+    if not is_packable(problem):
+        top = "any size" if problem.endless else problem.rules.tiles.label(problem.made_rank)
         lines.append(f"Its tiles may reach {top}, too large to be packed.")
-    elif (needed := memory_needed(job, objectives, nodes, keep)) > memory:
+    elif (needed := memory_needed(problem, objectives, nodes, keep)) > memory:
         lines.append(f"It would need {about} {size_text(needed)} of memory, and the budget is {size_text(memory)}.")
-    if target := _largest_target(job, memory, keep):
+    if target := _largest_target(problem, memory, keep):
         lines.append(f"--objective win:{target} would fit.")
-    if is_packable(job):
-        lines.append(f"With --store DIR it would take {stored_cost(job, objectives)}.")
+    if is_packable(problem):
+        lines.append(f"With --store DIR it would take {stored_cost(problem, objectives)}.")
         lines.append("--memory SIZE sets the budget, and --force starts in spite of the estimate.")
     return TooLarge("\n".join(lines))
 
 
-def _largest_target(job: Job, memory: int, keep: bool) -> int | None:
-    held, largest = max([plain_spawns(job.rules)[-1], *(start.board.top_rank for start in job.starts or ())]), None
-    for rank in range(held + 1, job.made_rank + 1):
-        smaller = replace(job, target=job.rules.tiles.value(rank))
+def _largest_target(problem: Problem, memory: int, keep: bool) -> int | None:
+    held, largest = (
+        max([plain_spawns(problem.rules)[-1], *(start.board.top_rank for start in problem.starts or ())]),
+        None,
+    )
+    for rank in range(held + 1, problem.made_rank + 1):
+        smaller = replace(problem, target=problem.rules.tiles.value(rank))
         if not is_packable(smaller):
             break
-        if memory_needed(smaller, [win(job.rules, rank)], estimated_nodes(smaller), keep) > memory:
+        if memory_needed(smaller, [win(problem.rules, rank)], estimated_nodes(smaller), keep) > memory:
             break
         largest = smaller.target
     return largest

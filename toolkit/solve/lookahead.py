@@ -1,19 +1,14 @@
-"""One move of look-ahead by the plain rules.
-
-Values are kept for *nodes*. In 2048 and Fibonacci those are the afterstates, which are fewer than the states.
-In Threes! they are the positions before the draw, because an afterstate there also has a hint and moved lanes.
-"""
+"""One move of look-ahead by the plain rules, and solving with that alone: slow, but exact, and with any tiles."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Protocol
 
+from toolkit._engine.moves import MoveModel, move_model
 from toolkit.errors import CheckFailed
 from toolkit.games import Afterstate, Board, Rules, State
 from toolkit.games.rules import Position
 from toolkit.solve.objectives import Number, Objective, has_made, settling_rank
-from toolkit.states.job import has_cards
-from toolkit.states.openings import canonical
 
 Row = tuple[Number, ...]  # a value for each objective
 
@@ -22,33 +17,14 @@ class Values(Protocol):
     @property
     def nodes(self) -> int: ...
 
-    def get(self, node: Position, objectives: Sequence[Objective]) -> Row | None:
+    def get(self, node: Position, names: Sequence[str]) -> Row | None:
         """The values of a canonical node, or None if it was not solved."""
 
 
-def landings(rules: Rules, state: State, after: Afterstate) -> Iterator[tuple[Fraction, int, Position]]:
-    """Each spawn that can follow a slide: its probability, its rank, and the position that it makes."""
-    cells = rules.spawn_cells(after)
-    for rank, chance in state.hint:
-        for cell in cells:
-            yield chance / len(cells), rank, Position(after.board.with_ranks({cell: rank}), state.stock)
-
-
-def nodes_after(rules: Rules, state: State, settled_at: int) -> set[Position]:
+def nodes_after(model: MoveModel, state: State, settled_at: int) -> set[Position]:
     """The nodes whose values decide the slide from `state`, less those that hold the rank `settled_at`."""
-    slides = rules.slides(state.board).values()
-    if has_cards(rules):
-        nodes = [position for after in slides for _, _, position in landings(rules, state, after)]
-    else:
-        nodes = [Position(after.board, state.stock) for after in slides]
-    return {canonical(rules, node) for node in nodes if not has_made(node.board, settled_at)}
-
-
-def states_after(rules: Rules, node: Position) -> list[State]:
-    states = [state for _, state in rules.states(node)]
-    if has_cards(rules):
-        return states
-    return [state for _, state in rules.spawns(states[0], Afterstate(node.board, 0, ()))]
+    nodes = (node for after in model.rules.slides(state.board).values() for node in model.nodes_of(state, after))
+    return {model.canonical(node) for node in nodes if not has_made(node.board, settled_at)}
 
 
 class Lookahead:
@@ -56,20 +32,21 @@ class Lookahead:
 
     def __init__(self, rules: Rules, objectives: Sequence[Objective], values: Values) -> None:
         self.rules, self.objectives, self._values = rules, objectives, values
-        self._cards, self._settled_at = has_cards(rules), settling_rank(objectives)
+        self.model, self._settled_at = move_model(rules), settling_rank(objectives)
+        self._names = [objective.name for objective in objectives]
 
     def stored(self, node: Position) -> Row:
         top = node.board.top_rank
         if 0 < self._settled_at <= top:
             return (1,) * len(self.objectives)
-        row = self._values.get(canonical(self.rules, node), self.objectives)
+        row = self._values.get(self.model.canonical(node), self._names)
         if row is None:
             raise CheckFailed(f"the tables lack {node.board.inline()}, which play can reach")
         return tuple(1 if 0 < aim.wins_at <= top else value for aim, value in zip(self.objectives, row, strict=True))
 
     def recomputed(self, node: Position) -> Row:
         """What `stored` should give."""
-        if self._cards:
+        if self.model.after_spawn:
             return self._drawn(node)
         ((_, state),) = self.rules.states(node)
         return self._spawned(state, Afterstate(node.board, 0, ()), self._drawn)
@@ -81,7 +58,7 @@ class Lookahead:
         return self.best(state.board, self.slides(state).values())
 
     def position(self, position: Position) -> Row:
-        return self.stored(position) if self._cards else self._drawn(position)
+        return self.stored(position) if self.model.after_spawn else self._drawn(position)
 
     def best(self, board: Board, slides: Iterable[Row]) -> Row:
         return tuple(map(max, zip(*slides, strict=True))) or tuple(aim.final(board) for aim in self.objectives)
@@ -108,10 +85,47 @@ class Lookahead:
         return self.dealt((odds, self.state(state)) for odds, state in self.rules.states(position))
 
     def _slide(self, state: State, after: Afterstate) -> Row:
-        if self._cards:
+        if self.model.after_spawn:
             return self._spawned(state, after, self.stored)
         return self.stored(Position(after.board, state.stock))
 
     def _spawned(self, state: State, after: Afterstate, value: Callable[[Position], Row]) -> Row:
-        options = landings(self.rules, state, after)
+        options = self.model.landings(state, after)
         return self.dealt((odds, self.less_cost(value(position), rank)) for odds, rank, position in options)
+
+
+class RationalValues:
+    def __init__(self, objectives: Sequence[Objective]) -> None:
+        self._columns = {objective.name: column for column, objective in enumerate(objectives)}
+        self.rows: dict[Position, Row] = {}
+
+    @property
+    def nodes(self) -> int:
+        return len(self.rows)
+
+    def get(self, node: Position, names: Sequence[str]) -> Row | None:
+        row = self.rows.get(node)
+        return row and tuple(row[self._columns[name]] for name in names)
+
+
+def reachable_nodes(model: MoveModel, roots: Iterable[Position], settled_at: int) -> Iterator[Position]:
+    """The roots and all nodes after them."""
+    found, expanded = set(roots), set[State]()
+    waiting = list(found)
+    yield from waiting
+    while waiting:
+        states = set(model.states_of(waiting.pop())) - expanded
+        new = {node for state in states for node in nodes_after(model, state, settled_at)} - found
+        expanded |= states
+        found |= new
+        waiting += new
+        yield from new
+
+
+def solve_rationally(rules: Rules, objectives: Sequence[Objective], nodes: Iterable[Position]) -> RationalValues:
+    """The nodes must come by falling tile sum."""
+    values = RationalValues(objectives)
+    look = Lookahead(rules, objectives, values)
+    for node in nodes:
+        values.rows[node] = look.recomputed(node)
+    return values

@@ -5,25 +5,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from toolkit._progress import counter
+from toolkit._engine.values import Tables
+from toolkit._progress import progress_display
 from toolkit._results import alternatives
 from toolkit.errors import IllegalStep, InputError, TooLarge
 from toolkit.games import Record, State
 from toolkit.games.board import whole_number
 from toolkit.games.play import Policy as SimplePolicy
-from toolkit.solve.book import Book
-from toolkit.solve.checking import check_game, check_values
-from toolkit.solve.choosing import chosen_direction
-from toolkit.solve.figures import Analysis, Figures, analysis
-from toolkit.solve.flow import Ending, UnsteadyPolicy, endings
 from toolkit.solve.lookahead import Lookahead, Row
 from toolkit.solve.objectives import SPAWNS, Number, Objective, objective_names
-from toolkit.solve.outcomes import Distribution, Evaluation
-from toolkit.solve.playing import Match, Policy
-from toolkit.solve.polynomial import win_polynomial
-from toolkit.solve.process import decision_process
+from toolkit.solve.policies import Match, Policy, check_game, check_values, chosen_direction
+from toolkit.solve.results import Analysis, Distribution, Evaluation, Figures, analysis
+from toolkit.solve.solver import TableSet
 from toolkit.solve.start import Given, first_states, given
-from toolkit.solve.tables import Tables
+from toolkit.solve.walks import Ending, UnsteadyPolicy, decision_process, endings, win_polynomial
 from toolkit.theory.counting import target_rank
 
 if TYPE_CHECKING:
@@ -46,16 +41,16 @@ class Solution(Figures):
     shape: tuple[int, int]
     analysis: Analysis | None
     _start: Given | None
-    _book: Book = field(compare=False)
+    _tables: TableSet = field(compare=False)
 
     @classmethod
-    def _of(cls, book: Book, start: Given | None, openings: Row | None = None) -> "Solution":
-        engine = book.engine
-        found = start and analysis(book.lookahead(start), start, engine.exact)
-        more = {"shape": engine.shape, "analysis": found, "_start": start, "_book": book}
+    def _of(cls, tables: TableSet, start: Given | None, openings: Row | None = None) -> "Solution":
+        solver = tables.solver
+        found = start and analysis(tables.lookahead(start), start, solver.exact)
+        more = {"shape": solver.shape, "analysis": found, "_start": start, "_tables": tables}
         if found:
-            return cls(engine.rules, found._values, engine.shape, found, start, book)
-        return cls._from_row(engine.rules, engine.objectives, openings or book.opening_values(), engine.exact, **more)
+            return cls(solver.rules, found._values, solver.shape, found, start, tables)
+        return cls._from_row(solver.rules, solver.objectives, openings or tables.opening_values(), solver.exact, **more)
 
     @property
     def objectives(self) -> tuple[str, ...]:
@@ -70,7 +65,7 @@ class Solution(Figures):
     def analyse(self, board: Any, *, deck: Cards = None, next: Hinted = None) -> Analysis:
         """The figures of a board and of its slides. `board`, `deck` and `next` are as in `solve`; a `State` will do."""
         start = given(self.rules, self.shape, board, deck, next)
-        return analysis(self._book.lookahead(start), start, self._book.engine.exact)
+        return analysis(self._tables.lookahead(start), start, self._tables.solver.exact)
 
     def value(self, board: Any, objective: str | None = None, *, deck: Cards = None, next: Hinted = None) -> Number:
         aim = self._aim(objective)
@@ -93,13 +88,13 @@ class Solution(Figures):
                 raise IllegalStep(f"the game is over on {start.board.inline()}")
             if len(start.states) > 1:
                 raise InputError("the policy needs the hint: give it a State, or call best_slides with deck and next")
-            return chosen_direction(self._book.lookahead(start, [aim]), start.states[0][1])
+            return chosen_direction(self._tables.lookahead(start, [aim]), start.states[0][1])
 
         return choose
 
     def _own_policy(self, aim: Objective) -> tuple[Lookahead, Policy]:
         """As `policy`, but faster, for states that follow the start."""
-        look = self._book.lookahead(self._start, [aim])
+        look = self._tables.lookahead(self._start, [aim])
         return look, lambda state, legal: chosen_direction(look, state)
 
     def play(self, objective: str | None = None, *, seed: int = 0, spawns: str | None = None) -> Record:
@@ -117,13 +112,13 @@ class Solution(Figures):
 
     def distribution(self, objective: str | None = None) -> Distribution:
         """How the games of `policy(objective)` end under random spawns, over all of them and not a sample."""
-        aim, values = self._aim(objective), self._book.covering(self._start)
+        aim, values = self._aim(objective), self._tables.covering(self._start)
         first = first_states(self.rules, self.shape, self._start)
         if isinstance(values, Tables):
-            from toolkit.solve.packed_flow import packed_distribution
+            from toolkit.solve.distribution import packed_distribution
 
             return packed_distribution(self.rules, values, aim, first)
-        policy, exact = self._own_policy(aim)[1], self._book.engine.exact
+        policy, exact = self._own_policy(aim)[1], self._tables.solver.exact
         return _distribution(endings(self.rules, first, policy, exact, symmetric=True, until=aim.wins_at))
 
     def evaluate(self, policy: Policy, *, games: int | None = None, seed: int = 0) -> Evaluation:
@@ -136,7 +131,7 @@ class Solution(Figures):
         optimum = Figures(self.rules, self._values)
         if games is None and self._is_tiny():
             first = self._start.states if self._start else self.rules.openings(*self.shape)
-            played = endings(self.rules, first, policy, self._book.engine.exact, symmetric=False)
+            played = endings(self.rules, first, policy, self._tables.solver.exact, symmetric=False)
             try:
                 return Evaluation(_distribution(played), optimum)
             except UnsteadyPolicy as reason:
@@ -144,29 +139,31 @@ class Solution(Figures):
         match = Match(self.rules, whole_number(seed, "seed", 0))
         count = whole_number(SAMPLED_GAMES if games is None else games, "games", 2)
         sample = []
-        with counter("sampling", "games", total=count, shown=self._book.engine.progress) as bar:
+        with progress_display("sampling", "games", total=count, shown=self._tables.solver.progress) as show:
             for _game in range(count):
                 _, states, score = match.play(self.shape, self._start, policy)
                 sample.append((score, states[-1].board.max_tile))
-                bar.update()
+                show(len(sample))
         return Evaluation(Distribution._sampled(sample), optimum)
 
     def _is_tiny(self) -> bool:
         """Tables that stop at a tile say nothing of the size of the whole game, which a user's policy plays."""
-        return self._book.nodes <= MAX_WALKED_NODES and (
+        return self._tables.nodes <= MAX_WALKED_NODES and (
             not all(aim.wins_at for aim in self._values) or self.shape[0] * self.shape[1] <= 4
         )
 
     def _check_walkable(self, product: str) -> None:
-        if self._book.nodes > MAX_WALKED_NODES:
-            raise TooLarge(f"this solution has {self._book.nodes:,} values; {product} takes up to {MAX_WALKED_NODES:,}")
+        if self._tables.nodes > MAX_WALKED_NODES:
+            raise TooLarge(
+                f"this solution has {self._tables.nodes:,} values; {product} takes up to {MAX_WALKED_NODES:,}"
+            )
 
     def graph(self, objective: str | None = None) -> "networkx.DiGraph[Any]":
         """As `state_graph`, from the start. A node also has its `value`, that of its `slides`, and the `best`."""
         aim = self._aim(objective)
         self._check_walkable("a graph")
         first = first_states(self.rules, self.shape, self._start)
-        return decision_process(self._book.lookahead(self._start, [aim]), first, self._book.engine.exact)
+        return decision_process(self._tables.lookahead(self._start, [aim]), first, self._tables.solver.exact)
 
     def win_polynomial(self, tile: int, policy: Policy | None = None) -> Any:
         """A fixed policy's chance of `tile`, as a sympy polynomial in `p`, the odds of the larger spawn.
@@ -185,13 +182,13 @@ class Solution(Figures):
 
         A store is checked whole. Returns how many values were recomputed, or raises `CheckFailed`.
         """
-        if self._book.store:
-            self._book.store.check(thoroughly=True)
+        if self._tables.store:
+            self._tables.store.check(thoroughly=True)
         checked = 0
         for aim, figure in self._values.items():
             record, states, _ = self._played(aim, whole_number(seed, "seed", 0))
             check_game(record, aim, figure, new_game=self._start is None)
-            checked += check_values(self._book.lookahead(self._start, [aim]), states)
+            checked += check_values(self._tables.lookahead(self._start, [aim]), states)
         return checked
 
     def _parts(self) -> list[object]:
@@ -209,7 +206,7 @@ class Solution(Figures):
             "deck": start and start.deck and list(start.deck),
             "next": start and start.next and list(start.next),
             "status": "exhaustive",
-            "exact": self._book.engine.exact,
+            "exact": self._tables.solver.exact,
             **(self.analysis.to_json() if self.analysis else super().to_json()),
         }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from toolkit._engine.problem import has_cards, opening_classes
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import place
 from toolkit.games import Board, Rules, State
@@ -12,8 +13,6 @@ from toolkit.games.dealers import CARDS, uniform
 from toolkit.games.rules import Position
 from toolkit.replay.given import Cards, check_has_cards, checked_cards, given_board, given_stock, listed
 from toolkit.solve.limits import MAX_RANK
-from toolkit.states.job import has_cards
-from toolkit.states.openings import opening_classes
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit._compiling import borrowing, compiled, helper
+from toolkit._engine.kernels.words import signed
 from toolkit.reach.kernels import COST, DEPTH, LINK, LOWER, PARENT, RANK, UPPER
 from toolkit.reach.kernels.step import (
     ANY_COST,
@@ -24,7 +25,6 @@ from toolkit.reach.kernels.step import (
     scrambled,
 )
 from toolkit.reach.tables import RANKS, UNIT, Numbers, Tables, Weights
-from toolkit.states.kernels.words import signed
 
 OPENED, PAUSED, STARVED, EXHAUSTED, FULL = range(5)
 RAGGED, ALONG, ACROSS, ONE_WALL = map(Weights._fields.index, ("ragged", "large_along", "large_across", "one_wall"))

@@ -10,9 +10,9 @@ from numba import types
 from numba.extending import intrinsic
 
 from toolkit._compiling import borrowing, helper
+from toolkit._engine.kernels.words import signed
 from toolkit.reach.kernels import CELL, COST, LINK, LOWER, RANK, SLIDE, UPPER
 from toolkit.reach.tables import RANKS, UNIT, Numbers, Tables, Weights, Words
-from toolkit.states.kernels.words import signed
 
 BYTES = 0x0101010101010101
 LINE = 0xFFFFFFFF

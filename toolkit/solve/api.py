@@ -1,0 +1,99 @@
+"""The public entry: check what is asked, find or compute the tables, and read the answer from them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from toolkit._engine.disk_run import DiskRun
+from toolkit._engine.problem import Problem, check_openings, checked_game
+from toolkit._engine.resources import memory_budget, thread_count
+from toolkit._engine.store.folder import check_job, described_game
+from toolkit.errors import InputError, TooLarge
+from toolkit.formats.text import Source
+from toolkit.games import Rules
+from toolkit.games.rules import Position
+from toolkit.replay.given import opening_shape
+from toolkit.solve.disk import KIND, with_store
+from toolkit.solve.limits import MAX_RANK
+from toolkit.solve.objectives import WINS, WINS_BELOW_A_BOARD, Objective, objective_names, objectives_named
+from toolkit.solve.solution import Solution
+from toolkit.solve.solver import Solver, TableSet
+from toolkit.solve.start import Given, given
+
+
+def solve(
+    rows: int,
+    cols: int,
+    game: str | Rules = "2048",
+    *,
+    objective: str | Iterable[str] | None = None,
+    board: Any = None,
+    deck: Iterable[int] | None = None,
+    next: int | Iterable[int] | None = None,
+    notation: str | None = None,
+    exact: bool = False,
+    store: Source | None = None,
+    keep: bool = True,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    force: bool = False,
+    progress: bool = True,
+    cluster: Any = None,
+    repair: bool = False,
+) -> Solution:
+    """Solve a game of up to 16 cells, from its real openings or from `board`.
+
+    `objective` is `score`, `win:TILE`, `guarantee`, `extremes` or `all`, or several of them. The default is `all`,
+    or what `store` holds. `board` is a `Board`, its rows, its text or its file, with `read_board`'s `notation`.
+    In Threes!, `deck` lists the cards still to come and `next` is the hint. `exact` computes in fractions.
+    `store` is a folder that keeps the tables for later calls, and `repair` computes its damaged files again.
+    `keep=False` saves the memory of the values, if only the figures are wanted.
+    The other arguments are those of `count_states`.
+
+    >>> solution = solve(2, 2)
+    >>> round(solution.expected_score, 6), solution.guaranteed_tile, solution.max_score
+    (66.964149, 8, 180)
+    """
+    rules, shape = checked_game(rows, cols, game)
+    if isinstance(board, str) and opening_shape(board, shape):
+        board = None
+    if board is None and (deck is not None or next is not None):
+        raise InputError("--deck and --next describe a given board, so they need --board")
+    if board is None:
+        check_openings(rules, shape)
+    start = None if board is None else given(rules, shape, board, deck, next, notation)
+    if exact and (store is not None or cluster is not None):
+        raise InputError("a store holds floats, so --exact does not go with --store or --cluster")
+    if repair and store is None:
+        raise InputError("--repair needs --store")
+    run, held = None, "all"
+    if store is not None or cluster is not None:
+        run = DiskRun.checked(store, cluster, threads, memory)
+        check_job(run.store, described_game(KIND, rules, shape))
+        held = (run.store.job or {}).get("objectives", held)
+    names = objective_names(held if objective is None else objective, rules)
+    objectives = _objectives(names, rules, shape, start)
+    solver = Solver(
+        rules, shape, objectives, bool(exact), thread_count(threads), memory_budget(memory), force, progress
+    )
+    if run:
+        tables, openings = with_store(replace(solver, whole=WINS in names), run, names, start, repair)
+        return Solution._of(tables, start, openings)
+    tables = TableSet(solver, solver.solved(start, keep))
+    solution = Solution._of(tables, start)
+    if not keep:
+        tables.forget()
+    return solution
+
+
+def _objectives(
+    names: tuple[str, ...], rules: Rules, shape: tuple[int, int], start: Given | None
+) -> tuple[Objective, ...]:
+    starts = start and (Position(start.board, start.states[0][1].stock),)
+    top = start.board.top_rank if start else 0
+    lowest = max(2, top - WINS_BELOW_A_BOARD)
+    highest = max(top, lowest, Problem(rules, shape, None, None, starts or None).envelope[0])
+    objectives = objectives_named(names, rules, range(lowest, highest + 1))
+    if max(objective.wins_at for objective in objectives) > max(MAX_RANK, highest):
+        raise TooLarge(f"the tile to be won may be at most {rules.tiles.label(MAX_RANK)}")
+    return objectives
