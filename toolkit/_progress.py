@@ -1,7 +1,7 @@
 """The one progress display, and how an interrupt looks in a notebook."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from html import escape
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 
-def is_watched() -> bool:
+def _is_watched() -> bool:
     """Whether standard error reaches a terminal or a notebook, rather than a log."""
     return sys.stderr.isatty() or _kernel_shell() is not None
 
@@ -40,13 +40,15 @@ def progress_display(
 
     It appears after a moment, or at once if it starts with a `note`. Only if `logged` does it reach a log, and seldom.
     """
-    watched = is_watched()
+    watched = _is_watched()
     if not (shown and (watched or logged)):
         yield lambda done=0, note="": None
         return
     count = f"{{n:,}}{'/{total:,}' * bool(total)} {unit}, " * bool(unit)
     layout = f"{{percentage:3.0f}}%|{{bar}}| {count}{{elapsed}}<{{remaining}}" if total else f"{count}{{elapsed}}"
-    with load_tqdm()(
+    from tqdm import tqdm
+
+    with (tqdm if _kernel_shell() is None else _notebook_bar())(
         desc=title,
         total=total,
         initial=first,
@@ -64,31 +66,6 @@ def progress_display(
             bar.update(done - bar.n)
 
         yield show
-
-
-def load_tqdm() -> "type[tqdm[Any]]":
-    from tqdm import tqdm
-
-    return tqdm if _kernel_shell() is None else _notebook_bar()
-
-
-def counter(title: str, unit: str, *, total: int | None = None, shown: bool = True) -> "tqdm[Any]":
-    """A bar, or without a total a count, that shows only to someone who watches and has waited a moment."""
-    hidden = not (shown and is_watched())
-    return load_tqdm()(desc=title, total=total, unit=f" {unit}", delay=0.5, leave=False, disable=hidden)
-
-
-@contextmanager
-def stopwatch(title: str) -> Iterator[Callable[[], None]]:
-    """For work that cannot say how far it is. Gives a function to call now and then."""
-    with load_tqdm()(
-        desc=title, bar_format="{desc}: {elapsed}", delay=1, miniters=0, leave=False, disable=not is_watched()
-    ) as line:
-
-        def tick() -> None:
-            line.update(0)
-
-        yield tick
 
 
 @contextmanager
@@ -122,14 +99,11 @@ def _notebook_bar() -> "type[tqdm[Any]]":
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             if self.disable:
                 return
-            meter: dict[str, Any] = {**self.format_dict, "ncols": None, "bar_format": self._format_without_bar()}
+            layout = str(self.bar_format).replace("|{bar}|", "")
+            meter: dict[str, Any] = {**self.format_dict, "ncols": None, "bar_format": layout}
             text = self.format_meter(**meter)
             share = f' max="1" value="{self.n / self.total:.3f}"' if self.total else ""
             self._publish({"text/html": f"<progress{share}></progress> {escape(text)}", "text/plain": text})
-
-        def _format_without_bar(self) -> str:
-            done = "{n:,}/{total:,}" if self.total else "{n:,}"
-            return (self.bar_format or f"{{desc}}: {done}{{unit}}, {{elapsed}}{{postfix}}").replace("|{bar}|", "")
 
         def _publish(self, data: dict[str, str]) -> None:
             known, self._output = self._output is not None, self._output or uuid4().hex

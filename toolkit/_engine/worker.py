@@ -11,7 +11,7 @@ import numpy as np
 
 from toolkit._engine.backward import Valuer
 from toolkit._engine.executors import Executor, Threads
-from toolkit._engine.kernels.afterstates import advance
+from toolkit._engine.kernels.memory import compiled_here
 from toolkit._engine.kernels.partition import homes
 from toolkit._engine.packing import Words
 from toolkit._engine.partitions import NOTHING, Exchange, Stepper, partitions_for
@@ -114,8 +114,7 @@ class Worker:
 
     @property
     def _spare(self) -> int:
-        compiled_here = bool(advance.__wrapped__.stats.cache_misses)
-        return max(0, self._memory - BASE_MEMORY - COMPILER_MEMORY * compiled_here)
+        return max(0, self._memory - BASE_MEMORY - COMPILER_MEMORY * compiled_here())
 
     @property
     def cache_memory(self) -> int:

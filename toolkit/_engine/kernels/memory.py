@@ -23,11 +23,12 @@ LINE_WORDS = 8  # of a cache line
 SCRATCH_WORDS = 2**20  # most is never touched: Threes! with 300 objectives would fit
 WORD = ir.IntType(64)
 _thread = threading.local()
+_loops: list[Any] = []
 
 
 def kernel(function: Callable[Concatenate[Scratch, Arguments], Result]) -> Callable[Arguments, Result]:
     """A loop that Python calls. Its first parameter gets the calling thread's scratch space."""
-    loop = compiled(function, _nrt=False)  # as in `borrowing`
+    _loops.append(loop := compiled(function, _nrt=False))  # as in `borrowing`
 
     @wraps(loop)
     def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
@@ -37,6 +38,11 @@ def kernel(function: Callable[Concatenate[Scratch, Arguments], Result]) -> Calla
         return loop(_thread.scratch, *arguments, **options)
 
     return call
+
+
+def compiled_here() -> bool:
+    """Whether this process has had to compile a kernel, rather than load it."""
+    return any(loop.stats.cache_misses for loop in _loops)
 
 
 def element(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
