@@ -5,18 +5,7 @@ from dataclasses import dataclass, field
 from textwrap import fill
 from typing import Any
 
-from toolkit._results import (
-    LONG_IN_JSON,
-    LONG_IN_TEXT,
-    Html,
-    Result,
-    Table,
-    facts,
-    html_text,
-    math_html,
-    parts_html,
-    text_table,
-)
+from toolkit._results import LONG_IN_JSON, LONG_IN_TEXT, Html, Result, Table, facts, html_text, math_html, parts_html
 from toolkit.theory import ClosedForm
 
 TEXT_WIDTH = 100
@@ -111,7 +100,7 @@ class Bounds(Result):
         rows = [(b.game, b.name, self._value_text(b), b.kind, b.status, b.assumes) for b in self.bounds]
         parts = [
             self._title(),
-            text_table([("game", "name", "value", "kind", "status", "assumes"), *rows], "<<><<<"),
+            str(Table([("game", "name", "value", "kind", "status", "assumes"), *rows], "<<><<<")),
             *(fill(note, TEXT_WIDTH) for note in self.notes),
         ]
         if self.explained:

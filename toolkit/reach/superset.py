@@ -11,9 +11,10 @@ from typing import Any
 
 from toolkit._results import Result, facts
 from toolkit.games import Board, Rules, get_rules
-from toolkit.games.board import images, whole_number
+from toolkit.games.board import whole_number
 from toolkit.reach.invariants import SIDE, ShapedGame, crowded_rank, is_opening, last_spawns
 from toolkit.theory.counting import target_rank
+from toolkit.theory.envelope import cycle_of_each_cell
 
 Cycles = list[int]  # the cycles of a symmetry, each as a mask of its cells
 Tally = tuple[int, ...]  # how many cycles there are of each of LENGTHS
@@ -67,7 +68,7 @@ class Superset(Result):
         """
         rng = Random(f"{whole_number(seed, 'seed', 0)} {whole_number(index, 'index', 0)}")
         (rows, cols), ranks = self._game.shape, [0, *range(self._game.spawns[0], self._top_rank + 1)]
-        symmetries = _cycle_of_each_cell(rows, cols)
+        symmetries = cycle_of_each_cell(rows, cols)
         ends = list(accumulate(len(ranks) ** len(set(cycle_of)) for cycle_of in symmetries))
         while True:
             if (number := rng.getrandbits(ends[-1].bit_length())) >= ends[-1]:
@@ -93,17 +94,6 @@ class Superset(Result):
 
     def to_json(self) -> dict[str, Any]:
         return {"boards": self.boards, "classes": self.classes}
-
-
-@cache
-def _cycle_of_each_cell(rows: int, cols: int) -> list[list[int]]:
-    """For each symmetry, the identity first, and each cell in reading order: the number of the cell's cycle."""
-    symmetries = []
-    for image in images(tuple(tuple(range(row * cols, (row + 1) * cols)) for row in range(rows))):
-        moved = [cell for line in image for cell in line]
-        least = [min(cell, moved[cell], moved[moved[cell]], moved[moved[moved[cell]]]) for cell in range(len(moved))]
-        symmetries.append([sorted(set(least)).index(cell) for cell in least])
-    return symmetries
 
 
 @lru_cache(maxsize=32)
@@ -142,7 +132,7 @@ def _fixed_counts(game: ShapedGame, top_rank: int) -> list[int]:
         )
 
     counts = []
-    for cycle_of in _cycle_of_each_cell(rows, cols):
+    for cycle_of in cycle_of_each_cell(rows, cols):
         cycles = [
             sum(cell for cell, own in zip(cells, cycle_of, strict=True) if own == cycle) for cycle in set(cycle_of)
         ]

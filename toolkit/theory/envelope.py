@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from math import comb
 from typing import Any
 
@@ -58,24 +59,23 @@ def envelope_count(rows: int, cols: int) -> EnvelopeCount:
     at most 896 boards, in 148 symmetry classes
     """
     rows, cols = checked_shape(rows, cols, MAX_COUNTED_CELLS)
-    numbered = tuple(tuple(range(row * cols, (row + 1) * cols)) for row in range(rows))
-    fixed = [_fixed_boards(_cycle_lengths([cell for line in image for cell in line])) for image in images(numbered)]
+    fixed = [_fixed_boards(Counter(Counter(cycle_of).values())) for cycle_of in cycle_of_each_cell(rows, cols)]
     return EnvelopeCount(boards=fixed[0], classes=sum(fixed) // len(fixed))
 
 
-def _cycle_lengths(permutation: list[int]) -> Counter[int]:
-    """How many cycles there are of each length."""
-    cells_by_length: Counter[int] = Counter()
-    for first, cell in enumerate(permutation):
-        length = 1
-        while cell != first:
-            cell, length = permutation[cell], length + 1
-        cells_by_length[length] += 1
-    return Counter({length: cells // length for length, cells in cells_by_length.items()})
+@cache
+def cycle_of_each_cell(rows: int, cols: int) -> list[list[int]]:
+    """For each symmetry, the identity first, and each cell in reading order: the number of the cell's cycle."""
+    symmetries = []
+    for image in images(tuple(tuple(range(row * cols, (row + 1) * cols)) for row in range(rows))):
+        moved = [cell for line in image for cell in line]
+        least = [min(cell, moved[cell], moved[moved[cell]], moved[moved[moved[cell]]]) for cell in range(len(moved))]
+        symmetries.append([sorted(set(least)).index(cell) for cell in least])
+    return symmetries
 
 
 def _fixed_boards(cycles: Counter[int]) -> int:
-    """Boards that are constant on each cycle. Ranks are handed out from the top, to cycles still free."""
+    """Boards that are constant on the cycles, counted by length. Ranks go from the top, to cycles still free."""
     lengths = list(cycles)
     cells = sum(length * count for length, count in cycles.items())
     ways = {tuple(cycles.values()): 1}

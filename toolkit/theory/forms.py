@@ -123,7 +123,7 @@ _MOVES = (
 )
 _FEWEST = (
     "A tile 2^k is made of at least 2^k/{spawn} spawned tiles, and the opening deals two. The last of them "
-    "to arrive must then double at least {doublings} times, and a tile merges at most once in a move."
+    "to arrive must then double at least k-{top} times, and a tile merges at most once in a move."
 )
 _FIBONACCI_ENVELOPE = (
     "A merged tile lies at most two places in the sequence above its smaller part. Take the first moment with "
@@ -143,7 +143,7 @@ def forms_2048(rules: Rules) -> dict[str, ClosedForm]:
         "max_score": ClosedForm(lambda c: 4 * ((c - 1) * (2**c - 1)), _SCORE),
         "max_sum": ClosedForm(lambda c: 2 ** (c + top) - 2**top, _SUM),
         "max_moves": ClosedForm(lambda c: 2 ** (c + 1) - 4 - c, _MOVES),
-        "fewest_moves_to_max_tile": ClosedForm(lambda c: _fewest_moves(c + top - 1, top), _fewest_argument(top)),
+        "fewest_moves_to_max_tile": _fewest_moves(lambda c: c - 1, top),
         "min_score": _MIN_SCORE,
     }
     if len(spawns) == 1:
@@ -162,16 +162,11 @@ def fewest_moves_form(exponent: int, rules: Rules) -> ClosedForm:
     top = spawn_ranks(rules)[-1]
     if exponent <= top:
         return ClosedForm(lambda c: 0, "A tile no larger than a spawn needs no move.")
-    return ClosedForm(lambda c: _fewest_moves(exponent, top), _fewest_argument(top))
+    return _fewest_moves(lambda c: exponent - top, top)
 
 
-def _fewest_moves(exponent: Any, spawn_exponent: int) -> Any:
-    doublings = exponent - spawn_exponent
-    return 2**doublings - 2 + doublings
-
-
-def _fewest_argument(spawn_exponent: int) -> str:
-    return _FEWEST.format(spawn=2**spawn_exponent, doublings=f"k-{spawn_exponent}")
+def _fewest_moves(doublings: Callable[[Any], Any], top: int) -> ClosedForm:
+    return ClosedForm(lambda c: 2 ** doublings(c) - 2 + doublings(c), _FEWEST.format(spawn=2**top, top=top))
 
 
 def forms_fibonacci(rules: Rules) -> dict[str, ClosedForm]:
