@@ -90,14 +90,11 @@ class ArrayBoard:
         lane, far_end = int(changes[0, vertical]), 0 if backwards else lines.shape[1] - 1
         return Slid(changes, (far_end, lane) if vertical else (lane, far_end))
 
-    def place(self, cell: Cell, rank: int) -> Array:
-        """Put a tile on a cell. The result is for `undo`."""
+    def place(self, cell: Cell, rank: int = MARKER) -> Array:
+        """Put a tile, or else a marker, on a cell. The result is for `undo`."""
         changes = np.array([[*cell, rank]], np.int32)
         _exchange(changes, *self._arrays)
         return changes
-
-    def place_marker(self, cell: Cell) -> Array:
-        return self.place(cell, MARKER)
 
     def undo(self, changes: Array) -> None:
         """Take back the latest slide or placement that still stands."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from reductions.ncl.graph import NEED, ConstraintGraph
 from toolkit._budget import Budget
-from toolkit._progress import Show, progress_display
+from toolkit._progress import progress_display
 from toolkit._results import YesOrNo, facts, plural
 from toolkit.errors import CheckFailed, IllegalStep, InputError, OutOfBudget
 from toolkit.games.board import whole_number
@@ -119,28 +119,23 @@ class _Tree:
 
     def grow(self, budget: Budget) -> bool:
         """True once the last state is the goal, and False if no state is left."""
-        with progress_display("searching", "orientations") as show:
-            return self._grow(budget, show)
-
-    def _grow(self, budget: Budget, show: Show) -> bool:
         from reductions.ncl.kernels import expand
 
-        done = 0
-        while done < self.count:
-            budget.check()
-            show(self.count)
-            stop, arrays = done + self._batch, (self._states, self._parents, self._table)
-            done, self.count, met = expand(*self._rules, *arrays, done, self.count, stop)
-            if met:
-                return True
-            if done < min(self.count, stop):
-                if self.count == self._cap:
-                    raise OutOfBudget("the search hit its cap")
-                try:
-                    self._make_room(min(self._cap, 2 * self.count))
-                except MemoryError:
-                    raise OutOfBudget("the memory ran out") from None
-        return False
+        done, met = 0, False
+        with progress_display("searching", "orientations") as show:
+            while done < self.count and not met:
+                budget.check()
+                show(self.count)
+                stop, arrays = done + self._batch, (self._states, self._parents, self._table)
+                done, self.count, met = expand(*self._rules, *arrays, done, self.count, stop)
+                if not met and done < min(self.count, stop):
+                    if self.count == self._cap:
+                        raise OutOfBudget("the search hit its cap")
+                    try:
+                        self._make_room(min(self._cap, 2 * self.count))
+                    except MemoryError:
+                        raise OutOfBudget("the memory ran out") from None
+        return met
 
     def path_to_last(self) -> tuple[int, ...]:
         moves, index = [], self.count - 1

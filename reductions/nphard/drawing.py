@@ -255,8 +255,12 @@ def draw_gadget(
         raise InputError(f"unknown gadget {name!r}: choose {alternatives(GADGETS)}")
     scene = _SCENES[name]
     reduction = build(scene.formula, game, spawns=spawns)
-    given = _new_axes(name, reduction.spawns) if axes is None else axes
-    panels: list[Axes] = list(np.ravel(np.array(given, dtype=object)))
+    if axes is None:
+        from matplotlib import pyplot
+
+        rows, size = gadget_grid(name, reduction.spawns)
+        axes = pyplot.subplots(rows, 2, figsize=size, layout="constrained")[1]
+    panels: list[Axes] = list(np.ravel(np.array(axes, dtype=object)))
     if len(panels) != 2 * len(scene.firings):
         raise InputError(f"the {name} takes {2 * len(scene.firings)} axes, not {len(panels)}")
     for (slides, effect), before, after in zip(scene.firings.items(), panels[::2], panels[1::2], strict=True):
@@ -273,13 +277,6 @@ def gadget_grid(name: str, spawns: str) -> tuple[int, Inches]:
     rows, cols = np.subtract(scene.beyond, scene.first)
     cell = 0.36 if spawns == "none" else 0.27
     return len(scene.firings), (2 * cols * cell + 1.3, len(scene.firings) * (rows * cell + 0.4))
-
-
-def _new_axes(name: str, spawns: str) -> "list[Axes]":
-    from matplotlib import pyplot
-
-    rows, size = gadget_grid(name, spawns)
-    return list(pyplot.subplots(rows, 2, figsize=size, layout="constrained")[1].flat)
 
 
 def _window(reduction: Reduction, scene: Scene, slides: str) -> Ranks:

@@ -81,7 +81,7 @@ class GameSearch:
 
     def _move(self, direction: str) -> None:
         slid = self._board.slide(direction)
-        spawned = [self._board.place_marker(slid.entry)] if self._spawns else []
+        spawned = [self._board.place(slid.entry)] if self._spawns else []
         self._path.append((direction, [*spawned, slid.changes]))
 
     def _take_back(self) -> None:

@@ -76,6 +76,10 @@ def check_win(
     game.check_board_size()
     if fault := _start_fault(game, record):
         return Check(fault=fault)
+    if not plain:
+        from reductions.arrays import ArrayRules
+
+        record = replace(record, rules=ArrayRules.like(record.rules))
     model = OracleSpawns(game.oracle())
     played = count(1)
     with progress_display("replay", "moves", total=len(record.moves), shown=progress) as show:
@@ -90,17 +94,11 @@ def check_win(
             model(before, after, move)
             show(next(played))
 
-        verdict = replay(record if plain else _with_compiled_slides(record), spawns=judge)
+        verdict = replay(record, spawns=judge)
     fault = verdict.fault
     if not fault and (reason := _why_not_goal(game, goal, verdict.board, model.oracle)):
         fault = Fault(verdict.moves, record.lines[-1] if record.lines else None, reason)
     return Check(verdict.moves, model.spawns, model.oracle.rounds, fault)
-
-
-def _with_compiled_slides(record: Record) -> Record:
-    from reductions.arrays import ArrayRules
-
-    return replace(record, rules=ArrayRules.like(record.rules))
 
 
 def _start_fault(game: Game, record: Record) -> Fault | None:

@@ -27,7 +27,7 @@ def search(*arguments, seed=1, **options):
 def kernel_steps(rules, board, stock):
     """The afterstates, with their scores, that two steps of an unbounded beam reach."""
     beam, cells = Beam(rules, board.shape, [stock], 12, Budget()), snake(*board.shape)
-    nodes, count, seen = beam._nodes(1), 1, np.zeros(2**16, np.uint64)
+    nodes, count, scratch = beam._nodes(1), 1, kernels.Scratch.for_pool(beam._nodes(4000))
     nodes.cells[0, : len(cells)] = [board.ranks[row][col] for row, col in cells]
     nodes.facts[0, kernels.SLIDE] = kernels.NONE
     for salt in map(Random(0).getrandbits, (64, 64)):
@@ -35,7 +35,7 @@ def kernel_steps(rules, board, stock):
         aim = plain_aim(kernels.SURVIVE)
         nodes, count = (
             pool,
-            kernels.step(beam.tables, aim, nodes, count, ANY_SPAWN, 0, np.uint64(salt), pool, seen, ending),
+            kernels.step(beam.tables, aim, nodes, count, ANY_SPAWN, 0, np.uint64(salt), pool, ending, scratch),
         )
         boards = [board.with_ranks(dict(zip(cells, row.tolist(), strict=False))) for row in nodes.cells[:count]]
         yield list(zip(boards, nodes.facts[:count].tolist(), strict=True))

@@ -89,15 +89,14 @@ class Beam:
             beam.cells[node, : len(self._cells)] = [board.ranks[row][col] for row, col in self._cells]
             beam.facts[node, [STOCK, SLIDE, SCORE]] = self._stocks[stock], NONE, points
         pools = self._nodes(2 * width), self._nodes(2 * width)
-        seen = np.zeros(1 << (32 * width).bit_length(), np.uint64)
-        ending = np.zeros(FACTS, np.int64)
+        scratch, ending = kernels.Scratch.for_pool(pools[0]), np.zeros(FACTS, np.int64)
         ending[SCORE] = score_to_beat
         trails, last_of_ending = [], None
         for step in range(steps):
             if not self._has_time():
                 break
             salt, pool, best = np.uint64(rng.getrandbits(64)), pools[step % 2], ending[SCORE]
-            children = kernels.step(self.tables, aim, beam, count, *schedule(step), salt, pool, seen, ending)
+            children = kernels.step(self.tables, aim, beam, count, *schedule(step), salt, pool, ending, scratch)
             if ending[SCORE] != best:
                 last_of_ending = step, ending[_TRAIL]
             if not children:

@@ -1,6 +1,6 @@
 """The compiled step of the beam search. A *node* is an afterstate; a step gives it a spawn and then a slide."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,14 +59,19 @@ class Nodes(NamedTuple):
     cost: Floats
 
 
-class _Scratch(NamedTuple):
+class Scratch(NamedTuple):
     board: Cells
     slid: Cells
-    board_words: NDArray[np.uint64]  # views of those two
-    slid_words: NDArray[np.uint64]
     made: Cells
     next_place: Ints
     costs: Floats
+    seen: NDArray[np.uint64]
+
+    @classmethod
+    def for_pool(cls, pool: Nodes) -> "Scratch":
+        board, slid, made = np.zeros((3, pool.cells.shape[1]), np.uint8)
+        seen = np.zeros(1 << (16 * len(pool.cost)).bit_length(), np.uint64)
+        return cls(board, slid, made, np.zeros(RANKS, np.int64), np.empty_like(pool.cost), seen)
 
 
 @inlined
@@ -195,35 +200,9 @@ def _thin(pool: Nodes, count: int, width: int, costs: Floats) -> tuple[int, floa
 
 
 @compiled
-def step(
-    tables: Tables,
-    aim: Aim,
-    beam: Nodes,
-    count: int,
-    spawnable: int,
-    floor: int,
-    salt: np.uint64,
-    pool: Nodes,
-    seen: NDArray[np.uint64],
-    ending: Ints,
-) -> int:
-    """Fill `pool` with the best children of the first `count` nodes: half as many as it can hold.
-
-    `spawnable` has a bit for each rank that may spawn. `ending` gets the facts of a game end that beats its SCORE.
-    Returns the number of children.
-    """
-    padded = beam.cells.shape[1]
-    board, slid, made = np.zeros(padded, np.uint8), np.zeros(padded, np.uint8), np.zeros(padded, np.uint8)
-    scratch = _Scratch(
-        board,
-        slid,
-        board.view(np.uint64),
-        slid.view(np.uint64),
-        made,
-        np.zeros(RANKS, np.int64),
-        np.empty_like(pool.cost),
-    )
-    return _expand(tables, aim, beam, count, spawnable, floor, salt, pool, seen, ending, scratch)
+def step(*arguments: Any) -> int:
+    """`_expand` for Python, which cannot call a function that counts no references."""
+    return _expand(*arguments)
 
 
 @borrowing
@@ -236,12 +215,17 @@ def _expand(
     floor: int,
     salt: np.uint64,
     pool: Nodes,
-    seen: NDArray[np.uint64],
     ending: Ints,
-    scratch: _Scratch,
+    scratch: Scratch,
 ) -> int:
+    """Fill `pool` with the best children of the first `count` nodes: half as many as it can hold.
+
+    `spawnable` has a bit for each rank that may spawn. `ending` gets the facts of a game end that beats its SCORE.
+    Returns the number of children.
+    """
     size, width = len(tables.distance), len(pool.cost) // 2
-    board, slid, board_words, words, made, next_place, costs = scratch
+    board, slid, made, next_place, costs, seen = scratch
+    board_words, words = board.view(np.uint64), slid.view(np.uint64)
     filled, limit = 0, np.inf
     for node in range(count):
         for cell in range(size):

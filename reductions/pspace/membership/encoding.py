@@ -163,7 +163,7 @@ class Savitch(Result):
         `solver` names one of the two, or the program `depqbf`, which gives no moves.
         """
         check_solver(solver)
-        fits = expanded_clauses(self._formula) <= MAX_EXPANDED_CLAUSES
+        fits = len(self.clauses) << self.depth <= MAX_EXPANDED_CLAUSES
         if solver == EXPANSION and not fits:
             raise TooLarge(
                 f"2^{self.depth} copies of {len(self.clauses):,} clauses pass the limit of {MAX_EXPANDED_CLAUSES:,} "
@@ -228,16 +228,11 @@ def _values(bits: Bits, true_variables: set[int]) -> State:
     return tuple((abs(bit) in true_variables) == (bit > 0) for bit in bits)
 
 
-def expanded_clauses(formula: Formula) -> int:
-    """An upper bound."""
-    return len(formula.clauses) << len(formula.universal)
-
-
 def solve_by_expansion(formula: Formula, watched: Collection[int], budget: Budget) -> Answers | None:
     """The winning values of the `watched` existential variables, or None if the formula is false."""
     expansion = _Expansion(formula, watched, budget)
     with Session(DEFAULT, expansion.copies.clauses, budget) as session:
-        return expansion.answers(set(session.model())) if session.solve() else None
+        return Answers((), {(): expansion.reply((), set(session.model()))}) if session.solve() else None
 
 
 class _Expansion:
@@ -267,12 +262,9 @@ class _Expansion:
                 current[universal] = constant
                 self._copy((*values, value))
 
-    def answers(self, model: set[Literal]) -> Answers:
-        return Answers((), {(): self._reply((), model)})
-
-    def _reply(self, values: Values, model: set[Literal]) -> tuple[frozenset[int], Answers | None]:
+    def reply(self, values: Values, model: set[Literal]) -> tuple[frozenset[int], Answers | None]:
         true = frozenset(variable for variable, copy in self._watched_copies[values].items() if copy in model)
         if len(values) == len(self._universals):
             return true, None
         universal = self._universals[len(values)]
-        return true, Answers([universal], {(x,): self._reply((*values, x), model) for x in (-universal, universal)})
+        return true, Answers([universal], {(x,): self.reply((*values, x), model) for x in (-universal, universal)})
