@@ -121,7 +121,7 @@ def _find_grid(text: str, tiles: Tiles, shape: Shape | None, notation: str | Non
         return notations.hex_grid(lines, shape, notation), True
     check_one_board(lines)
     lines = notations.brackets_as_bars(lines)
-    if notations.is_bracketed(lines):
+    if lines[0][1].lstrip().startswith(("[", "(", "{")):
         return notations.bracketed_grid(lines), holds_ranks
     return notations.boxed_grid(lines) if notations.is_boxed(lines) else notations.delimited_grid(lines), holds_ranks
 

@@ -1,6 +1,6 @@
 """The ways to write a board: delimited cells, brackets, a drawn box, LaTeX, hex digits and JSON.
 
-Each has a test, such as `is_boxed`, and a function that finds the cells, such as `boxed_grid`.
+`boards` chooses among them, by tests such as `is_boxed`. A function such as `boxed_grid` then finds the cells.
 """
 
 import csv
@@ -106,10 +106,6 @@ def brackets_as_bars(lines: Lines) -> Lines:
     if not all(len(line) < 1000 and _BRACKETED_CELLS.fullmatch(line.strip()) for _, line in lines):
         return lines
     return [(number, re.sub(r"\] *\[|[\[\]]", "|", line)) for number, line in lines]
-
-
-def is_bracketed(lines: Lines) -> bool:
-    return lines[0][1].lstrip().startswith(("[", "(", "{"))
 
 
 def bracketed_grid(lines: Lines) -> Grid:

@@ -32,7 +32,7 @@ def as_shape(given: Any, instead: str = "") -> Shape:
     if isinstance(given, str):
         return parse_shape(given)
     if not _is_pair(given):
-        raise InputError(f'expected {instead}{" or " * bool(instead)}a shape such as (3, 3) or "3x3", not {_a(given)}')
+        raise unexpected(given, f'{instead}{" or " * bool(instead)}a shape such as (3, 3) or "3x3"')
     return checked_shape(*given)
 
 
@@ -44,9 +44,8 @@ def several(given: Any, what: str) -> list[Any]:
     return [tuple(items)] if _is_pair(items) and what == "shape" else items
 
 
-def expect(given: Any, kind: type, description: str) -> None:
-    if not isinstance(given, kind):
-        raise InputError(f"expected {description}, not {_a(given)}")
+def unexpected(given: Any, wanted: str) -> InputError:
+    return InputError(f"expected {wanted}, not a value of type {type(given).__name__}")
 
 
 def only_with_shape(result: object, **options: object) -> None:
@@ -61,10 +60,6 @@ def shape_text(shape: Shape) -> str:
 
 def _is_pair(given: Any) -> bool:
     return isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(side, Integral) for side in given)
-
-
-def _a(given: Any) -> str:
-    return f"a value of type {type(given).__name__}"
 
 
 def looks() -> Iterator[dict[str, Any]]:

@@ -18,11 +18,11 @@ from toolkit.plots.common import (
     SKY,
     canvas,
     chart,
-    expect,
     key,
     legend_below,
     legend_beside,
     shape_text,
+    unexpected,
     whole_numbers,
 )
 from toolkit.replay import Replay, replay
@@ -53,7 +53,8 @@ def _refereed(game: Game) -> tuple[Record, Replay]:
         return game.record, game.verdict
     if isinstance(game, str | os.PathLike):
         game = read_record(game)
-    expect(game, Record, "a Record, a Witness, the name of a shipped witness or a record's file")
+    if not isinstance(game, Record):
+        raise unexpected(game, "a Record, a Witness, the name of a shipped witness or a record's file")
     if not (verdict := replay(game)).legal:
         raise InputError(f"the game is illegal at {verdict.fault}")
     return game, verdict

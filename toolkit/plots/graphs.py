@@ -117,25 +117,17 @@ class Layered:
         for number, (tail, head, _) in enumerate(self.arrows):
             (x, y), (last_x, last_y) = self.places[tail], self.places[head]
             first, last = round(x / across), round(last_x / across)
-            routes.append([(x + half, y), (last_x - half, last_y + 0.25 * above * _sign(y - last_y))])
+            routes.append([(x + half, y), (last_x - half, last_y + 0.25 * above * ((y > last_y) - (y < last_y)))])
             for skipped in range(first + 1, last):
                 wanted, nodes = y + (last_y - y) * (skipped - first) / (last - first), len(columns[skipped])
                 middles = [(gap - nodes / 2) * down + (above - below) / 2 for gap in range(nodes + 1)]
-                gaps[skipped, _nearest(middles, wanted)].append((wanted, number))
+                gaps[skipped, min(middles, key=lambda y: abs(y - wanted))].append((wanted, number))
         room = 0.8 * (down - above - below)
         for (skipped, middle), passing in gaps.items():
             for lane, (_, number) in enumerate(sorted(passing)):
                 y = middle + room * ((lane + 0.5) / len(passing) - 0.5)
                 routes[number] += [(skipped * across - half, y), (skipped * across + half, y)]
         return [sorted(route) for route in routes]
-
-
-def _sign(number: float) -> int:
-    return (number > 0) - (number < 0)
-
-
-def _nearest(options: Iterable[float], wanted: float) -> float:
-    return min(options, key=lambda option: abs(option - wanted))
 
 
 def _draw_arrow(points: list[Point], style: dict[str, Any], ax: "Axes") -> None:

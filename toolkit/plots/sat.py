@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from toolkit.errors import InputError
-from toolkit.plots.common import chart, expect, key, legend_beside, looks, several, shape_text, whole_numbers
+from toolkit.plots.common import chart, key, legend_beside, looks, several, shape_text, unexpected, whole_numbers
 from toolkit.sat import Answer, Question, decide
 
 if TYPE_CHECKING:
@@ -36,7 +36,8 @@ def _series(asked: Asked) -> dict[str, list[Answer]]:
     groups: dict[tuple[Question, str], list[Answer]] = defaultdict(list)
     for item in several(asked, "question"):
         for answer in answers_by_moves(item) if isinstance(item, Question) else [item]:
-            expect(answer, Answer, "a Question from toolkit.sat.ask, or Answers from decide")
+            if not isinstance(answer, Answer):
+                raise unexpected(answer, "a Question from toolkit.sat.ask, or Answers from decide")
             groups[replace(answer.question, moves=None), answer.solver].append(answer)
     if not groups:
         raise InputError("there is nothing to plot: ask for one move or more")

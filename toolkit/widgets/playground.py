@@ -33,44 +33,6 @@ class Turn(NamedTuple):
     move: Move | None  # that led here
 
 
-class Session:
-    """The dice of each move depend only on the seed and its number, so undoing a slide does not roll them again."""
-
-    def __init__(self, rows: int, cols: int, rules: Rules, seed: int) -> None:
-        self.rules, self.seed = rules, seed
-        opening = random_game(rows, cols, rules, seed=seed, max_moves=0).start
-        ranks = {(row, col): rules.tiles.rank(value) for row, col, value in opening}
-        board = Board.empty(rows, cols, rules.tiles).with_ranks(ranks)
-        self.turns = [Turn(self._drawn(board, rules.after_opening(board), Random(f"{seed} 0")), 0, None)]
-
-    def _drawn(self, board: Board, stock: Stock, dice: Random) -> State:
-        _, hint, stock = self.rules.dealer.random_draw(stock, board.top_rank, dice)
-        return State(board, stock, hint)
-
-    def slide(self, direction: str) -> None:
-        (board, stock, hint), points, _ = self.turns[-1]
-        if not (after := self.rules.slide(board, direction)):
-            over = self.rules.is_over(board)
-            raise IllegalStep("the game is over" if over else f"the slide {direction} changes nothing")
-        dice = Random(f"{self.seed} {len(self.turns)}")
-        rank = hint[pick(dice, [chance for _, chance in hint])][0]
-        cells = self.rules.spawn_cells(after)
-        cell = cells[int(dice.random() * len(cells))]
-        move = Move(direction, (Placement(*cell, self.rules.tiles.value(rank)),))
-        self.turns.append(
-            Turn(self._drawn(after.board.with_ranks({cell: rank}), stock, dice), points + after.points, move)
-        )
-
-    def undo(self) -> None:
-        if len(self.turns) > 1:
-            self.turns.pop()
-
-    @property
-    def record(self) -> Record:
-        start, moves = self.turns[0].state.board, tuple(turn.move for turn in self.turns if turn.move)
-        return Record(self.rules, start.shape, placements(start), moves)
-
-
 class Playground(Widget):
     """Play `game` with random spawns, by the buttons, the keys, or `slide` and `undo`.
 
@@ -91,7 +53,7 @@ class Playground(Widget):
     ) -> None:
         super().__init__()
         self.rules, self.shape = get_rules(game), checked_shape(rows, cols, MAX_CELLS)
-        self._session = Session(*self.shape, self.rules, randrange(10**6) if seed is None else seed)
+        self._open(randrange(10**6) if seed is None else seed)
         self.solution = _solution_for(self.rules, self.shape, solution, objective)
         self._aim = self.solution._aim(objective) if self.solution else None
         self._best: tuple[str, ...] = ()
@@ -100,25 +62,38 @@ class Playground(Widget):
 
     @property
     def state(self) -> State:
-        return self._session.turns[-1].state
+        return self._turns[-1].state
 
     @property
     def score(self) -> int:
-        return self.rules.score(self.state.board, self._session.turns[-1].points)
+        return self.rules.score(self.state.board, self._turns[-1].points)
 
     @property
     def record(self) -> Record:
         """The game so far."""
-        return self._session.record
+        moves = tuple(turn.move for turn in self._turns if turn.move)
+        return Record(self.rules, self.shape, placements(self._turns[0].state.board), moves)
 
     def slide(self, direction: str) -> None:
         """Play L, R, U or D. Raises `IllegalStep` if that changes nothing."""
-        self._session.slide(direction)
+        (board, stock, hint), points, _ = self._turns[-1]
+        if not (after := self.rules.slide(board, direction)):
+            over = self.rules.is_over(board)
+            raise IllegalStep("the game is over" if over else f"the slide {direction} changes nothing")
+        # The dice of a move depend only on the seed and its number, so undoing a slide does not roll them again.
+        dice = Random(f"{self._seed} {len(self._turns)}")
+        rank = hint[pick(dice, [chance for _, chance in hint])][0]
+        cells = self.rules.spawn_cells(after)
+        cell = cells[int(dice.random() * len(cells))]
+        state = self._dealt(after.board.with_ranks({cell: rank}), stock, dice)
+        move = Move(direction, (Placement(*cell, self.rules.tiles.value(rank)),))
+        self._turns.append(Turn(state, points + after.points, move))
         self._draw()
 
     def undo(self) -> None:
         """Take back the last move, if there is one."""
-        self._session.undo()
+        if len(self._turns) > 1:
+            self._turns.pop()
         self._draw()
 
     def save(self, path: Source, *, overwrite: bool = False) -> None:
@@ -137,6 +112,17 @@ class Playground(Widget):
             raise InputError(f"{os.fspath(path)} exists, and was left alone; choose another name") from None
         except OSError as error:
             raise InputError(f"{os.fspath(path)}: cannot write it: {error.strerror}") from None
+
+    def _open(self, seed: int) -> None:
+        rules, self._seed = self.rules, seed
+        opening = random_game(*self.shape, rules, seed=seed, max_moves=0).start
+        ranks = {(row, col): rules.tiles.rank(value) for row, col, value in opening}
+        board = Board.empty(*self.shape, rules.tiles).with_ranks(ranks)
+        self._turns = [Turn(self._dealt(board, rules.after_opening(board), Random(f"{seed} 0")), 0, None)]
+
+    def _dealt(self, board: Board, stock: Stock, dice: Random) -> State:
+        _, hint, stock = self.rules.dealer.random_draw(stock, board.top_rank, dice)
+        return State(board, stock, hint)
 
     def _lay_out(self) -> None:
         kit = self._kit
@@ -189,18 +175,18 @@ class Playground(Widget):
                     self.slide(_KEYS[key])
 
     def _restart(self) -> None:
-        self._session = Session(*self.shape, self.rules, self._session.seed + 1)
+        self._open(self._seed + 1)
         self._draw()
 
     def _save_as_named(self) -> None:
         self.save(name := self._file.value.strip())
-        self._message.value = html_text(f"saved {plural(len(self._session.turns) - 1, 'move')} in {name}")
+        self._message.value = html_text(f"saved {plural(len(self._turns) - 1, 'move')} in {name}")
 
     def _draw(self) -> None:
-        (board, stock, hint), _, last = self._session.turns[-1]
+        (board, stock, hint), _, last = self._turns[-1]
         legal = self.rules.slides(board)
         spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
-        status = f"{plural(len(self._session.turns) - 1, 'move')}, score {number_text(self.score)}"
+        status = f"{plural(len(self._turns) - 1, 'move')}, score {number_text(self.score)}"
         card = hint_html([rank for rank, _ in hint], board.tiles) if stock.deck and legal else ""
         ending = "" if legal else "<div><b>game over</b></div>"
         self._standing = f"<div>{status}</div>{ending}{card}"
