@@ -3,17 +3,20 @@
 import json
 import os
 import re
+import runpy
 import sys
+import traceback
 import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from toolkit._results import Result, alternatives
 from toolkit.errors import CheckFailed, InputError, OutOfBudget
 from toolkit.formats.boards import NOTATIONS
 from toolkit.formats.numbers import read_number
 from toolkit.formats.records import parse_shape
+from toolkit.formats.text import quoted
 from toolkit.games import GAMES, Rules, get_rules
 
 ANSWERED, CHECK_FAILED, BAD_INPUT, UNKNOWN = range(4)
@@ -31,6 +34,32 @@ def tile(text: str) -> int:
         return read_number(text)
     except InputError as error:
         raise ArgumentTypeError(str(error)) from None
+
+
+def _odds(text: str) -> dict[int, str]:
+    pairs = [pair.split(":") for pair in re.split(r"[\s,;]+", re.sub(r"\s*[:=]\s*", ":", text.strip()))]
+    if any(len(pair) != 2 for pair in pairs):
+        raise ArgumentTypeError(f"expected tiles with their odds, such as 2:0.8,4:0.2, not {quoted(text)}")
+    if len(odds := {tile(value): chance for value, chance in pairs}) < len(pairs):
+        raise ArgumentTypeError(f"{quoted(text)} names a tile twice")
+    return odds
+
+
+def _cell(text: str) -> tuple[int, int]:
+    if not (cell := re.fullmatch(r"[\s(]*(\d{1,9})[\s,]+(\d{1,9})[\s)]*", text)):
+        raise ArgumentTypeError(f"expected a row and a column, counting from 0, such as 1,2, not {quoted(text)}")
+    return int(cell[1]), int(cell[2])
+
+
+def _variant(path: str) -> str:
+    """Only this option runs a user's code. A record or a store never does."""
+    try:
+        runpy.run_path(os.path.expanduser(path))
+    except Exception as error:  # of any kind, as the file is the user's
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(path)]
+        where = f"{path}, line {lines[-1]}" if lines else path
+        raise ArgumentTypeError(f"{where}: {type(error).__name__}: {error}") from None
+    return path
 
 
 def cards(words: list[str] | None, glued: bool = False) -> list[int] | None:
@@ -88,13 +117,30 @@ class Command(ArgumentParser):
         shown = f"{alternatives(games)}; default: {default or '2048 and threes'}"
         self.add_argument("--game", default=default, metavar="G", help=shown)
         self.add_argument("--p4", metavar="P", help="the odds of the larger spawn; default: 0.1")
+        add = self.add_argument_group("variants").add_argument
+        add("--odds", type=_odds, metavar="T:P,...", help="the spawns and their odds, such as 2:0.8,4:0.15,8:0.05")
+        add(
+            "--wall",
+            type=_cell,
+            action="append",
+            metavar="R,C",
+            help="a wall on this cell, counting from 0; repeatable",
+        )
+        add("--depth", type=int, metavar="N", help="a box of N planes, whose rows are written one after the other")
+        self.add_variant(add)
+
+    def add_variant(self, add: Callable[..., Any] | None = None) -> None:
+        meaning = "run this Python file of yours first, so that it can register games"
+        (add or self.add_argument)("--variant", type=_variant, action="append", metavar="FILE.py", help=meaning)
 
     def add_bonus_odds(self) -> None:
         self.add_argument("--bonus-odds", metavar="P", help="Threes!: the odds of a bonus from 48 on; default: 1/21")
 
     @staticmethod
-    def rules(args: Namespace) -> Rules:
-        return get_rules(args.game, p4=args.p4, bonus_odds=getattr(args, "bonus_odds", None))
+    def rules(args: Namespace, game: str | None = None) -> Rules:
+        """`game` stands in for `--game`."""
+        given = {"p4": args.p4, "odds": args.odds, "walls": args.wall, "depth": args.depth}
+        return get_rules(game or args.game, bonus_odds=getattr(args, "bonus_odds", None), **given)
 
     def add_cards(self) -> None:
         add = self.add_argument_group("a Threes! position").add_argument

@@ -1,6 +1,6 @@
 """The errors that the toolkit raises on purpose. Commands print them without a traceback."""
 
-__all__ = ["CheckFailed", "IllegalStep", "InputError", "OutOfBudget", "TooLarge"]
+__all__ = ["CheckFailed", "IllegalStep", "InputError", "OutOfBudget", "TooLarge", "Unsupported"]
 
 
 class InputError(ValueError):
@@ -9,6 +9,10 @@ class InputError(ValueError):
 
 class TooLarge(InputError):
     """A job past a stated limit, refused before it starts."""
+
+
+class Unsupported(InputError):
+    """Rules that an engine cannot honour. The message says which part, and what would work."""
 
 
 class IllegalStep(Exception):

@@ -1,19 +1,23 @@
-"""The board: an immutable rectangle of ranks."""
+"""The board: an immutable grid of ranks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolkit._results import Shown
 from toolkit.errors import InputError, TooLarge
 from toolkit.games.tiles import PowersOfTwo, Tiles
+
+if TYPE_CHECKING:
+    from toolkit.games.topology import Topology
 
 Cell = tuple[int, int]
 Line = tuple[int, ...]
 Grid = tuple[Line, ...]
 
 MAX_CELLS = 10_000_000
+WALL_MARK = "X"
 _MAX_BRIEF_CELLS, _MAX_BRIEF_SIDE = 1024, 64
 _CORNER = 8
 
@@ -25,9 +29,10 @@ def whole_number(number: Any, name: str, least: int) -> int:
     return int(number)
 
 
-def checked_shape(rows: int, cols: int, max_cells: int = MAX_CELLS) -> tuple[int, int]:
+def checked_shape(rows: int, cols: int, max_cells: int = MAX_CELLS, least: int = 2) -> tuple[int, int]:
+    """A plane of a box may have fewer cells than a board, and so a lower `least`."""
     rows, cols = whole_number(rows, "rows", 1), whole_number(cols, "columns", 1)
-    if rows * cols < 2:
+    if rows * cols < least:
         raise InputError("a board needs two cells or more")
     if rows * cols > max_cells:
         raise TooLarge(f"{rows}x{cols} is too large: the limit here is {max_cells:,} cells")
@@ -56,6 +61,8 @@ def images(grid: Grid) -> list[Grid]:
 class Board(Shown):
     """Rows of ranks, and the tiles that they stand for. Cells are (row, column) from the top left.
 
+    Any board but a plain rectangle also has its `topology`, which `Rules.board` gives it. A wall has the rank 0.
+
     >>> print(Board.from_values([[2, 0, 0], [16, 4, 0]]))
      2  .  .
     16  4  .
@@ -63,6 +70,7 @@ class Board(Shown):
 
     ranks: Grid
     tiles: Tiles
+    topology: "Topology | None" = None
 
     @classmethod
     def from_values(cls, values: Iterable[Iterable[int]], tiles: Tiles | None = None) -> "Board":
@@ -93,7 +101,17 @@ class Board(Shown):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The rows and columns of the grid, on which the planes of a box are stacked."""
         return len(self.ranks), len(self.ranks[0])
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The rows and columns of one plane, as functions and records take them."""
+        return self.topology.size if self.topology else self.shape
+
+    @property
+    def walls(self) -> frozenset[Cell]:
+        return self.topology.walls if self.topology else frozenset()
 
     @property
     def values(self) -> list[list[int]]:
@@ -115,6 +133,8 @@ class Board(Shown):
         return [rank for line in self.ranks for rank in line if rank]
 
     def empty_cells(self) -> list[Cell]:
+        if self.topology:
+            return [(row, col) for row, col in self.topology.cells if not self.ranks[row][col]]
         return [(row, col) for row, line in enumerate(self.ranks) for col, rank in enumerate(line) if not rank]
 
     def with_ranks(self, ranks: dict[Cell, int]) -> "Board":
@@ -123,15 +143,18 @@ class Board(Shown):
         for (row, col), rank in ranks.items():
             changed[row][col] = rank
         grid = tuple(tuple(changed[row]) if row in changed else line for row, line in enumerate(self.ranks))
-        return Board(grid, self.tiles)
+        return Board(grid, self.tiles, self.topology)
 
     def symmetries(self) -> set["Board"]:
         """The distinct reflections and rotations of this board that have its shape."""
-        return {Board(image, self.tiles) for image in images(self.ranks)}
+        return {Board(image, self.tiles, self.topology) for image in self._images()}
 
     def canonical(self) -> "Board":
         """The symmetric image that stands for all of them: the least, read row by row."""
-        return Board(min(images(self.ranks)), self.tiles)
+        return Board(min(self._images()), self.tiles, self.topology)
+
+    def _images(self) -> list[Grid]:
+        return self.topology.images(self.ranks) if self.topology else images(self.ranks)
 
     def to_json(self) -> list[list[int | str]]:
         return [[self.tiles.written(rank) for rank in line] for line in self.ranks]
@@ -139,7 +162,12 @@ class Board(Shown):
     def _text(self, between_rows: str, padded: bool) -> str:
         labels = {rank: self.tiles.label(rank) for rank in set().union(*self.ranks)}
         width = max(map(len, labels.values())) if padded else 0
-        text = between_rows.join(" ".join(labels[rank].rjust(width) for rank in line) for line in self.ranks)
+        cells = [[labels[rank] for rank in line] for line in self.ranks]
+        for row, col in self.walls:
+            cells[row][col] = WALL_MARK
+        lines, rows = [" ".join(cell.rjust(width) for cell in line) for line in cells], self.size[0]
+        planes = (between_rows.join(lines[first : first + rows]) for first in range(0, len(lines), rows))
+        text = (2 * between_rows).join(planes)
         # The slash keeps a lone row of four cells from being read back as 2x2.
         return text + " /" if len(self.ranks) == 1 else text
 

@@ -6,28 +6,33 @@ the odds of the next tile as the player knows them. Dealers work in ranks.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 from random import Random
 from typing import NamedTuple
 
 from toolkit.errors import IllegalStep
+from toolkit.games.tiles import Part, ThreesTiles, Tiles
 
 Hint = tuple[tuple[int, Fraction], ...]  # (rank, probability), each probability above 0
 
-CARDS = (1, 2, 3)  # in Threes! these ranks are also their values
+CARDS = (1, 2, 3)  # ranks; `Rules.cards` has their values
 FIRST_BONUS = 4  # the rank of 6
 BONUS_GAP = 3  # a bonus is at most an eighth of the largest tile: three ranks below it
 
 
 class Stock(NamedTuple):
+    """A dealer's memory. A dealer of your own may keep any whole numbers here."""
+
     deck: tuple[int, ...] = ()  # how many 1s, 2s and 3s are left; all 0 means a new deck comes next
     spare_decks: int = 0  # whole decks that remain in this batch
     bonus_cap: int = 0  # the highest rank of this batch's bonus, while it is still to come
 
 
 class Draw(NamedTuple):
+    """One thing that a dealer may do before a slide: show the `hint`, and be left with the `stock`."""
+
     probability: Fraction
     hint: Hint
     stock: Stock
@@ -41,15 +46,19 @@ def pick(rng: Random, weights: Sequence[Fraction]) -> int:
     return rng.choices(range(len(weights)), [float(weight) for weight in weights])[0]
 
 
-class Dealer(ABC):
-    """`top` is always the rank of the largest tile on the board at the draw, so before the slide."""
+class Dealer(Part, ABC):
+    """The rule for new tiles. `top` is always the rank of the largest tile on the board at the draw, before the slide.
+
+    From one stock, each rank must come in one draw at most, or else in draws that leave the same stock.
+    """
 
     @abstractmethod
     def opening_sizes(self, rows: int, cols: int) -> range:
         """How many tiles a game may open with, each number as likely as the others."""
 
     @abstractmethod
-    def fresh(self, top: int) -> Stock: ...
+    def fresh(self, top: int) -> Stock:
+        """The stock at the start of a game, or on a board that a user gives."""
 
     @abstractmethod
     def draws(self, stock: Stock, top: int) -> list[Draw]:
@@ -59,8 +68,8 @@ class Dealer(ABC):
     def after_opening(self, ranks: Sequence[int]) -> Stock:
         """The stock once these tiles, in some order, have opened the game. Raises `IllegalStep` if they cannot."""
 
-    @abstractmethod
-    def _refusal(self, stock: Stock, top: int, rank: int) -> str: ...
+    def _refusal(self, stock: Stock, top: int, rank: int) -> str:
+        return "the dealer cannot deal that tile now"
 
     def after(self, stock: Stock, top: int, rank: int) -> Stock:
         """The stock once `rank` has been dealt. Raises `IllegalStep` if it cannot be."""
@@ -95,7 +104,7 @@ class Dealer(ABC):
                     yield probability * draw.probability * chance, (*ranks, rank), draw.stock
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class OddsDealer(Dealer):
     """2048 and Fibonacci: each tile is drawn afresh, and nothing is known of it in advance."""
 
@@ -120,12 +129,17 @@ class OddsDealer(Dealer):
         return "these rules never spawn that tile"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CardDealer(Dealer):
     """What the two Threes! dealers share: shuffled decks of 1s, 2s and 3s."""
 
     deck: tuple[int, ...]
     opening: int | None
+    tiles: Tiles = field(default=ThreesTiles(), kw_only=True)  # only to name the cards in messages
+
+    def _named(self, text: str) -> str:
+        """`{1}` to `{3}` stand for the cards, and `{7}` for the tile from which on there are bonuses."""
+        return text.format(*map(self.tiles.value, range(FIRST_BONUS + BONUS_GAP + 1)))
 
     def _deck_in_play(self, stock: Stock) -> tuple[int, ...]:
         return stock.deck if any(stock.deck) else self.deck
@@ -144,11 +158,11 @@ class CardDealer(Dealer):
 
     def _no_card(self, stock: Stock, rank: int) -> str:
         deck = self._deck_in_play(stock)
-        held = " ".join(str(card) for card, left in zip(CARDS, deck, strict=True) for _ in range(left))
-        return f"the deck has no {rank} left; it holds {held}"
+        held = " ".join(self.tiles.label(card) for card, left in zip(CARDS, deck, strict=True) for _ in range(left))
+        return f"the deck has no {self.tiles.label(rank)} left; it holds {held}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DeckDealer(CardDealer):
     """Threes!: from 48 on, each draw is a bonus with fixed odds, and then takes no card."""
 
@@ -177,27 +191,28 @@ class DeckDealer(CardDealer):
 
     def after_opening(self, ranks: Sequence[int]) -> Stock:
         if not set(ranks) <= set(CARDS):
-            raise IllegalStep("an opening holds only 1s, 2s and 3s")
+            raise IllegalStep(self._named("an opening holds only {1}s, {2}s and {3}s"))
         decks = (len(ranks) - 1) // sum(self.deck) + 1
         left = tuple(decks * full - ranks.count(card) for card, full in zip(CARDS, self.deck, strict=True))
         for card, remaining, full in zip(CARDS, left, self.deck, strict=True):
             if not 0 <= remaining <= full:
-                raise IllegalStep(f"{len(ranks)} cards from the deck cannot include {ranks.count(card)} of the {card}s")
+                held = f"{ranks.count(card)} of the {self.tiles.label(card)}s"
+                raise IllegalStep(f"{len(ranks)} cards from the deck cannot include {held}")
         return Stock(left)
 
     def _refusal(self, stock: Stock, top: int, rank: int) -> str:
         may_be_bonus = top - BONUS_GAP >= FIRST_BONUS
         if rank in CARDS:
             certain = may_be_bonus and self.bonus_odds == 1
-            return "these rules always deal a bonus from 48 on" if certain else self._no_card(stock, rank)
+            return self._named("these rules always deal a bonus from {7} on") if certain else self._no_card(stock, rank)
         if not self.bonus_odds:
             return "these rules have no bonus tiles"
         if not may_be_bonus:
-            return "a bonus tile needs a 48 on the board before the slide"
+            return self._named("a bonus tile needs a {7} on the board before the slide")
         return "a bonus tile is at most an eighth of the largest tile before the slide"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BatchDealer(CardDealer):
     """kylen314's Threes!: two decks make a batch, with one bonus if a 48 stood when it was made.
 

@@ -5,7 +5,7 @@ from random import Random
 
 from toolkit._results import alternatives
 from toolkit.errors import IllegalStep
-from toolkit.games.board import Board, whole_number
+from toolkit.games.board import whole_number
 from toolkit.games.catalogue import get_rules
 from toolkit.games.dealers import pick
 from toolkit.games.record import Move, Placement, Record
@@ -33,7 +33,7 @@ def random_game(
         whole_number(max_moves, "max_moves", 0)
     dealer, value = rules.dealer, rules.tiles.value
     ranks = dealer.random_opening(rng.choice(rules.opening_sizes(rows, cols)), rng)
-    board = Board.empty(rows, cols, rules.tiles)
+    board = rules.empty_board(rows, cols)
     opening = dict(zip(rng.sample(board.empty_cells(), len(ranks)), ranks, strict=True))
     board, stock = board.with_ranks(opening), dealer.after_opening(ranks)
     moves: list[Move] = []
@@ -47,4 +47,4 @@ def random_game(
         board = slides[direction].board.with_ranks({cell: rank})
         moves.append(Move(direction, (Placement(*cell, value(rank)),)))
     start = tuple(Placement(*cell, value(rank)) for cell, rank in sorted(opening.items()))
-    return Record(rules, board.shape, start, tuple(moves))
+    return Record(rules, board.size, start, tuple(moves))

@@ -77,7 +77,7 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Record:
-    """The rules, the shape, the first tiles and the moves.
+    """The rules, the shape, the first tiles and the moves. For a box, `shape` is that of one plane.
 
     `spawns` is `rules` (the game's own), `none`, or `free` (any tiles on any empty cells).
     For a Threes! position in mid-game, `deck` lists the cards still to come before the next shuffle, a hinted

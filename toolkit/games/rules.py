@@ -1,7 +1,7 @@
 """A game's rules as one immutable value: slide, merge, spawn, score and ending."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -9,11 +9,12 @@ from itertools import combinations, product
 from math import comb
 from typing import Any, NamedTuple
 
-from toolkit._results import plural
+from toolkit._results import alternatives, plural
 from toolkit.errors import IllegalStep, InputError
-from toolkit.games.board import Board, Cell, Line, checked_shape, drawn_html, transposed
-from toolkit.games.dealers import BatchDealer, Dealer, Hint, Stock
+from toolkit.games.board import Board, Cell, Line, checked_shape, drawn_html
+from toolkit.games.dealers import CARDS, BatchDealer, CardDealer, Dealer, Hint, Stock
 from toolkit.games.tiles import Tiles
+from toolkit.games.topology import Rectangle, Topology, box
 
 DIRECTIONS = ("L", "R", "U", "D")
 _SHORT_LINE = 8  # longer lines rarely recur, and would only fill the cache
@@ -55,21 +56,65 @@ class Position(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def _cached_slide(rule: SlideRule, line: Line, tiles: Tiles) -> tuple[Line, Line]:
-    return rule(line, tiles)
+    slid, made = rule(line, tiles)
+    return tuple(slid), tuple(made)
+
+
+@lru_cache(maxsize=64)
+def _topology(
+    maker: Callable[[int, int], Topology], walls: tuple[Cell, ...], depth: int, rows: int, cols: int
+) -> Topology:
+    if depth > 1 and maker is not Rectangle:
+        raise InputError("a box is made of rectangles, so depth does not go with a topology of your own")
+    topology = box(rows, cols, depth) if depth > 1 else maker(rows, cols)
+    if not isinstance(topology, Topology) or topology.shape != (depth * rows, cols):
+        found = "a grid of {}x{}".format(*topology.shape) if isinstance(topology, Topology) else repr(topology)
+        raise InputError(f"this game has no board of {rows}x{cols}: for that size its topology gives {found}")
+    return topology.without(walls) if walls else topology
 
 
 @dataclass(frozen=True, repr=False)
 class Rules:
-    """One game on any rectangle. `get_rules` makes the named ones."""
+    """One game, on boards of any size. `get_rules` makes the named ones, and docs/variants.md shows others.
+
+    Parameters
+    ----------
+    name
+        What results and records call the game.
+    tiles
+        The tiles, their merges and their points.
+    slide_rule
+        `slide_rule(line, tiles)` slides one line of ranks towards its first cell. It returns the new line, and the
+        ranks that merges made.
+    dealer
+        Where new tiles come from.
+    spawns_in_lanes
+        A tile spawns at the far end of a lane that changed, not on any empty cell.
+    scores_board
+        The tiles on the board score, not the merges.
+    final_rank
+        Making this tile, or a larger one, ends the game.
+    parameters
+        Those that `get_rules` was given, where they are not the default.
+    topology
+        `topology(rows, cols)` gives the `Topology` of that size.
+    walls
+        Cells that no tile enters or passes.
+    depth
+        The number of planes, for a box.
+    """
 
     name: str
     tiles: Tiles
     slide_rule: SlideRule
     dealer: Dealer
-    spawns_in_lanes: bool = False  # at the far end of a lane that changed, not on any empty cell
-    scores_board: bool = False  # the tiles on the board score, not the merges
-    final_rank: int | None = None  # making this tile ends the game
-    parameters: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # where not the default
+    spawns_in_lanes: bool = False
+    scores_board: bool = False
+    final_rank: int | None = None
+    parameters: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    topology: Callable[[int, int], Topology] = Rectangle
+    walls: tuple[Cell, ...] = ()
+    depth: int = 1
 
     def __repr__(self) -> str:
         return f"<Rules {self}>"
@@ -81,42 +126,76 @@ class Rules:
     def to_json(self) -> dict[str, Any]:
         return {"game": self.name, "parameters": dict(self.parameters)}
 
-    def slide(self, board: Board, direction: str) -> Afterstate | None:
-        """Slide L, R, U or D. None if that is illegal: nothing would change, or the final tile stands."""
-        if direction not in DIRECTIONS:
-            raise InputError(f"a slide is L, R, U or D, not {direction!r}")
+    @property
+    def cards(self) -> tuple[int, ...]:
+        """The values of the three kinds of card, or none if the dealer has no deck."""
+        return tuple(map(self.tiles.value, CARDS)) if isinstance(self.dealer, CardDealer) else ()
+
+    def on(self, rows: int, cols: int) -> Topology:
+        """The topology of this game at a size. In a box, that is the size of one plane."""
+        return _topology(self.topology, self.walls, self.depth, rows, cols)
+
+    def empty_board(self, rows: int, cols: int) -> Board:
+        topology = self.on(*checked_shape(rows, cols, least=2 // self.depth))
+        return self.board(Board.empty(*topology.shape, self.tiles))
+
+    def board(self, given: Board | Iterable[Iterable[int]]) -> Board:
+        """A board of this game, with its walls and planes, from any `Board` or from rows of tile values."""
+        return self._placed(given if isinstance(given, Board) else Board.from_values(given, self.tiles))[0]
+
+    def _placed(self, board: Board) -> tuple[Board, Topology]:
         if board.tiles != self.tiles:
             raise InputError(f"the board holds {board.tiles.game} tiles, but the game is {self.name}")
+        rows, cols = board.shape
+        if rows % self.depth:
+            raise InputError(f"{plural(rows, 'row')} cannot be {self.depth} planes of one size")
+        topology = self.on(rows // self.depth, cols)
+        own = None if isinstance(topology, Rectangle) else topology
+        if board.topology is own:
+            return board, topology
+        if board.topology not in (None, own):
+            raise InputError(f"the board has other walls, planes or lanes than {self}")
+        if walled := [(row, col) for row, col in sorted(topology.walls) if board.ranks[row][col]]:
+            raise InputError(f"cell {walled[0]} is a wall in {self}, and cannot hold a tile")
+        return Board(board.ranks, board.tiles, own), topology
+
+    def directions(self, board: Board) -> tuple[str, ...]:
+        """All of them, legal or not: L, R, U and D, in a box also F and B, or those of your own topology."""
+        return self._placed(board)[1].directions
+
+    def slide(self, board: Board, direction: str) -> Afterstate | None:
+        """None if the slide is illegal: nothing would change, or the final tile stands."""
+        board, topology = self._placed(board)
+        if direction not in topology.directions:
+            raise InputError(f"a slide is {alternatives(topology.directions)}, not {direction!r}")
         if self.has_final_tile(board):
             return None
-        vertical, step = direction in "UD", -1 if direction in "RD" else 1
-        lanes = list(transposed(board.ranks) if vertical else board.ranks)
-        far_end = len(lanes[0]) - 1 if step == 1 else 0
-        points, entries = 0, []
-        for lane, line in enumerate(lanes):
-            slid, made = self._slide_line(line[::step])
-            if slid[::step] != line:
-                lanes[lane] = slid[::step]
+        lines, points, entries = topology.lines(board.ranks, direction), 0, []
+        for lane, line in enumerate(lines):
+            slid, made = self._slide_line(line)
+            if slid != line:
+                lines[lane] = slid
                 points += sum(map(self.tiles.points, made))
-                entries.append((far_end, lane) if vertical else (lane, far_end))
+                entries.append(topology.far_end(direction, lane))
         if not entries:
             return None
-        return Afterstate(Board(transposed(lanes) if vertical else tuple(lanes), self.tiles), points, tuple(entries))
+        slid_board = Board(topology.with_lines(board.ranks, direction, lines), self.tiles, board.topology)
+        return Afterstate(slid_board, points, tuple(entries))
 
     def _slide_line(self, line: Line) -> tuple[Line, Line]:
         if len(line) <= _SHORT_LINE:
             return _cached_slide(self.slide_rule, line, self.tiles)
-        return self.slide_rule(line, self.tiles)
+        return _cached_slide.__wrapped__(self.slide_rule, line, self.tiles)
 
     def slides(self, board: Board) -> dict[str, Afterstate]:
         """The legal slides, by direction."""
-        return {direction: after for direction in DIRECTIONS if (after := self.slide(board, direction))}
+        return {direction: after for direction in self.directions(board) if (after := self.slide(board, direction))}
 
     def has_final_tile(self, board: Board) -> bool:
         return self.final_rank is not None and board.top_rank >= self.final_rank
 
     def is_over(self, board: Board) -> bool:
-        return not any(self.slide(board, direction) for direction in DIRECTIONS)
+        return not any(self.slide(board, direction) for direction in self.directions(board))
 
     def spawn_cells(self, after: Afterstate) -> list[Cell]:
         """Where the new tile may land, each cell as likely as the others."""
@@ -128,16 +207,16 @@ class Rules:
 
     def opening_sizes(self, rows: int, cols: int) -> range:
         """How many tiles open a game on this shape. Refuses a shape too small for them."""
-        rows, cols = checked_shape(rows, cols)
-        sizes = self.dealer.opening_sizes(rows, cols)
+        rows, cols = checked_shape(rows, cols, least=2 // self.depth)
+        sizes, cells = self.dealer.opening_sizes(rows, cols), len(self.on(rows, cols))
         needed = sizes[-1] + isinstance(self.dealer, BatchDealer)  # kylen314's opening leaves a gap
-        if rows * cols < needed:
-            raise InputError(f"{self} needs {needed} cells or more, and {rows}x{cols} has {rows * cols}")
+        if cells < needed:
+            raise InputError(f"{self} needs {needed} cells or more, and {rows}x{cols} has {cells}")
         return sizes
 
     def after_opening(self, board: Board) -> Stock:
         """The stock of a game that opens on `board`. Raises `IllegalStep` if none does."""
-        sizes, ranks = self.dealer.opening_sizes(*board.shape), board.tile_ranks()
+        sizes, ranks = self.dealer.opening_sizes(*self.board(board).size), board.tile_ranks()
         if len(ranks) not in sizes:
             fewest = f"{sizes[0]} to " if len(sizes) > 1 else ""
             raise IllegalStep(f"an opening has {fewest}{plural(sizes[-1], 'tile')}, not {len(ranks):,}")
@@ -150,14 +229,14 @@ class Rules:
 
     def opening_positions(self, rows: int, cols: int) -> Iterator[tuple[Fraction, Position]]:
         """As `openings`, but before the first hint."""
-        sizes, empty = self.opening_sizes(rows, cols), Board.empty(rows, cols, self.tiles)
+        sizes, empty = self.opening_sizes(rows, cols), self.empty_board(rows, cols)
         for size in sizes:
             hands: dict[tuple[Line, Stock], Fraction] = defaultdict(Fraction)
             for deal_odds, ranks, stock in self.dealer.openings(size):
                 hands[tuple(sorted(ranks)), stock] += deal_odds
             for (hand, stock), odds in hands.items():
                 orders = _orders(hand)  # the tiles land in any order, whichever they were dealt in
-                probability = odds / (len(sizes) * comb(rows * cols, size) * len(orders))
+                probability = odds / (len(sizes) * comb(len(empty.empty_cells()), size) * len(orders))
                 for ranks, cells in product(orders, combinations(empty.empty_cells(), size)):
                     yield probability, Position(empty.with_ranks(dict(zip(cells, ranks, strict=True))), stock)
 

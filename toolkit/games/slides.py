@@ -25,6 +25,6 @@ def slide_one_step(line: Line, tiles: Tiles) -> tuple[Line, Line]:
     for place in range(len(line) - 1):
         if not line[place]:
             return (*line[:place], *line[place + 1 :], 0), ()
-        if merged := tiles.merge(line[place], line[place + 1]):
+        if line[place + 1] and (merged := tiles.merge(line[place], line[place + 1])):
             return (*line[:place], merged, *line[place + 2 :], 0), (merged,)
     return line, ()

@@ -4,40 +4,65 @@ A tile's *rank* is its place in the sequence of tiles, from 1. Rank 0 is an empt
 """
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from dataclasses import dataclass
 from math import log, sqrt
 from typing import ClassVar
 
 from toolkit._results import number_text
-from toolkit.errors import InputError
+from toolkit.errors import InputError, TooLarge
 
 HUGE_TILE = 2**64  # from here on a tile is written as a formula
+MAX_SEARCHED_RANK = 1024
 
 
-@dataclass(frozen=True)
-class Tiles(ABC):
-    """An unbounded, rising sequence of tile values and its merge rule."""
+class Part:
+    """A part of a game. Two are equal if they have the same class and attributes, as caches and records need."""
 
-    game: ClassVar[str]
-    merge_span: ClassVar[int]  # how many ranks a tile can lie above the smaller of its two parts
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(self) is type(other) and vars(self) == vars(other))
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles(Part, ABC):
+    """An unbounded, rising sequence of tile values and its merge rule.
+
+    A subclass defines `value`, and `merge` if its slide rule merges pairs. It may change `points`, and name its `game`.
+
+    >>> class PowersOfThree(Tiles):
+    ...     def value(self, rank):
+    ...         return 3**rank if rank else 0
+    >>> PowersOfThree().rank(81)
+    4
+    """
+
+    game: ClassVar[str] = "custom"  # for messages
 
     @abstractmethod
     def value(self, rank: int) -> int:
         """The number on the tile, or 0 for an empty cell."""
 
-    @abstractmethod
-    def rank_at_most(self, value: int) -> int:
-        """The rank of the largest tile that does not exceed `value`."""
-
-    @abstractmethod
     def merge(self, first: int, second: int) -> int:
-        """The rank that two tiles merge into, or 0 if they do not."""
-
-    @abstractmethod
-    def _formula(self, rank: int) -> str: ...
+        """The rank that two tiles merge into, or 0 if they do not. The first is the one nearer the wall."""
+        return 0
 
     def points(self, rank: int) -> int:
+        """What a tile scores: when a merge makes it or, if the rules score the board, when it stands there."""
         return self.value(rank)
+
+    def rank_at_most(self, value: int) -> int:
+        """The rank of the largest tile that does not exceed `value`."""
+        beyond = 1
+        while self.value(beyond) <= value:
+            if (beyond := 2 * beyond) > 2 * MAX_SEARCHED_RANK:
+                raise TooLarge(f"{number_text(value)} lies past the first {MAX_SEARCHED_RANK:,} {self.game} tiles")
+        return bisect_right(range(1, beyond), value, key=self.value)
+
+    def _formula(self, rank: int) -> str:
+        return str(self.value(rank))
 
     def is_tile(self, value: int) -> bool:
         return value > 0 and self.value(self.rank_at_most(value)) == value
@@ -64,7 +89,7 @@ class PowersOfTwo(Tiles):
     """2, 4, 8, ...: equal tiles merge."""
 
     game = "2048"
-    merge_span = 1
+    merge_span = 1  # how many ranks a tile can lie above the smaller of its two parts
 
     def value(self, rank: int) -> int:
         return 1 << rank if rank else 0
@@ -101,6 +126,21 @@ class ThreesTiles(Tiles):
 
     def _formula(self, rank: int) -> str:
         return f"3*2^{rank - 3}"
+
+
+class FivesTiles(ThreesTiles):
+    """2, 3, 5, 10, 20, ...: Threes! rank for rank. A 2 merges with a 3, and equal tiles from 5 up merge."""
+
+    game = "Fives"
+
+    def value(self, rank: int) -> int:
+        return (0, 2, 3)[rank] if rank < 3 else 5 << (rank - 3)
+
+    def rank_at_most(self, value: int) -> int:
+        return min(max(value - 1, 0), 2) if value < 5 else (value // 5).bit_length() + 2
+
+    def _formula(self, rank: int) -> str:
+        return f"5*2^{rank - 3}"
 
 
 class FibonacciTiles(Tiles):
