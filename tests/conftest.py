@@ -1,4 +1,13 @@
+import pytest
 from hypothesis import settings
+
+from toolkit.games import catalogue
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def only_the_shipped_games(monkeypatch):
+    """What a test registers ends with it."""
+    monkeypatch.setattr(catalogue, "_MAKERS", dict(catalogue._MAKERS))

@@ -154,7 +154,7 @@ def test_an_opening_may_span_decks():
         ("2048", {"odds": {3: 1}}, "not a 2048 tile"),
         ("2048", {"opening": 0}, "at least 1"),
         ("threes", {"p4": 0.2}, "no parameter p4"),
-        ("threes", {"deck": (4, 4)}, "count the 1s"),
+        ("threes", {"deck": (4, 4)}, "count the three kinds"),
         ("threes", {"bonus_hint": "soon"}, "early or later"),
     ],
 )

@@ -32,7 +32,7 @@ def test_any_seek_agrees_with_the_referee(game, monkeypatch):
     for move in Random(0).sample(range(len(timeline)), len(timeline)):
         verdict, frame = after(record, move), timeline[move]
         assert (frame.board, frame.score) == (verdict.board, verdict.score)
-        dealt = "threes" in game and move < len(record.moves)
+        dealt = record.rules.cards and move < len(record.moves)
         assert frame.next == (record.moves[move].spawns[0].value if dealt else None)
 
 

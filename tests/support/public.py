@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-_INTERNAL = "toolkit.states."  # the names of its subpackages serve only the engines
+_INTERNAL = "toolkit._engine"
 
 
 def _exported(path):

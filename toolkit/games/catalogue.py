@@ -153,7 +153,7 @@ def register_game(name: str, game: Rules | Callable[..., Rules]) -> Rules:
         raise InputError(f"a game's name is up to 40 lower-case letters, digits and dashes, not {name!r}")
     if name in GAMES:
         raise InputError(f"{name} is a shipped game; choose another name")
-    make = (lambda: game) if isinstance(game, Rules) else game
+    make: Callable[..., Rules] = (lambda: game) if isinstance(game, Rules) else game
     parameters = signature(make).parameters.values() if callable(make) else ()
     if not callable(make) or any(one.default is Parameter.empty for one in parameters) or not isinstance(make(), Rules):
         raise InputError(

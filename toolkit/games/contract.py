@@ -96,6 +96,8 @@ def checked_slide(rules: Rules, line: Line) -> tuple[Line, Line]:
         raise Unsupported(f"a slide must keep the length of a line, but {_change(tiles, line, slid)}")
     if sum(map(tiles.value, slid)) != sum(map(tiles.value, line)):
         raise _changes_the_sum(tiles, line, slid)
+    if max(slid) < max(line):
+        raise Unsupported(f"a slide must not break up a line's largest tile, but {_change(tiles, line, slid)}")
     if slid[-1] if rules.spawns_in_lanes else all(slid):
         room = "its far end" if rules.spawns_in_lanes else "a cell"
         raise Unsupported(

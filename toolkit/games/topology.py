@@ -64,7 +64,8 @@ class Topology:
         if len(self.cells) < 2:
             raise InputError("a board needs two cells or more")
         rows, cols = (max(places) + 1 for places in zip(*self.cells, strict=True))
-        self.shape = checked_shape(*(shape or (rows, cols)), MAX_LISTED_CELLS)
+        grid: tuple[int, int] = shape or (rows, cols)
+        self.shape = checked_shape(*grid, MAX_LISTED_CELLS)
         if rows > self.shape[0] or cols > self.shape[1]:
             raise InputError(f"the lanes need a grid of {rows}x{cols}, and leave that of {'{}x{}'.format(*self.shape)}")
         self.symmetries = self._group([{cell: tuple(move(*cell)) for cell in self.cells} for move in symmetries])
@@ -137,7 +138,7 @@ class Topology:
             for direction, some in self.lanes.items()
         }
         kept = [cells for cells, _ in self.symmetries if set(map(cells.__getitem__, walled)) == walled]
-        mappers: list[Mapper] = [lambda *cell, cells=cells: cells[cell] for cells in kept]  # type: ignore[misc]
+        mappers: list[Mapper] = [lambda *cell, cells=cells: cells[cell] for cells in kept]
         return Topology(split, mappers, shape=self.shape, planes=self.planes)
 
     @property
