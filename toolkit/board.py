@@ -1,6 +1,7 @@
 """Read a board in any common form, and show its legal slides and the scores that it allows."""
 
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 
 from toolkit._cli import Command, Reply
 from toolkit._results import Result, number_json, number_text
+from toolkit.errors import Unsupported
 from toolkit.formats import read_board
 from toolkit.games import Board, Rules
 from toolkit.theory import score_range
@@ -19,6 +21,8 @@ EXAMPLES = """
   python -m toolkit.board EDC1BA9187611110
   python -m toolkit.board "[1, 2, 3, 0, 0, 1]" --size 2x3 --notation ranks
   python -m toolkit.board saved.csv --game threes --json
+  python -m toolkit.board "2 X 2/. . 4" --wall 0,1
+  python -m toolkit.board "2 ./. .//2 ./. 4" --depth 2
 """
 
 
@@ -27,11 +31,12 @@ class _Described(Result):
     rules: Rules
     board: Board
     slides: tuple[str, ...]
-    scores: tuple[int, int]
+    scores: tuple[int, int] | None  # None where the theory does not cover the rules
 
     def __str__(self) -> str:
         """The remarks are comments, so that all of this pastes back in."""
-        (rows, cols), (lowest, highest) = self.board.shape, map(number_text, self.scores)
+        rows, cols = self.board.size
+        lowest, highest = map(number_text, self.scores) if self.scores else ["not known for these rules"] * 2
         score = lowest if lowest == highest else f"from {lowest} to {highest}"
         return (
             f"# {self.rules} on {rows}x{cols}\n{self.board}\n"
@@ -44,15 +49,20 @@ class _Described(Result):
             **self.rules.to_json(),
             "board": self.board.to_json(),
             "slides": list(self.slides),
-            "min_score": number_json(self.scores[0]),
-            "max_score": number_json(self.scores[1]),
+            "min_score": number_json(self.scores[0]) if self.scores else None,
+            "max_score": number_json(self.scores[1]) if self.scores else None,
         }
 
 
 def _answer(args: Namespace) -> Reply:
     rules = Command.rules(args)
     board = read_board(args.board, rules, shape=Command.size(args), notation=args.notation)
-    return Reply(_Described(rules, board, tuple(rules.slides(board)), score_range(board, rules)))
+    try:
+        scores = score_range(board, rules)
+    except Unsupported as reason:
+        warnings.warn(str(reason), stacklevel=1)
+        scores = None
+    return Reply(_Described(rules, board, tuple(rules.slides(board)), scores))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -17,6 +17,8 @@ __all__: list[str] = []
 EXAMPLES = """
   python -m toolkit.play 4 4 --seed 7 -o game.txt
   python -m toolkit.play 3 3 --game threes
+  python -m toolkit.play 4 4 --wall 1,1 --odds 2:0.8,4:0.15,8:0.05
+  python -m toolkit.play 2 2 --depth 2 --game fives
 """
 DEFAULT_MOVES = 100_000  # on a large board, random play lasts almost for ever
 

@@ -6,18 +6,19 @@ A row with a slip of the finger in it must never pass for a title: dropping it w
 import re
 import warnings
 from collections import Counter
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import isqrt
 from typing import NamedTuple
 
 from toolkit._results import plural
 from toolkit.errors import InputError
 from toolkit.formats.numbers import is_number
-from toolkit.games.board import checked_shape
+from toolkit.games.board import WALL_MARK, checked_shape
 
 Lines = list[tuple[int, str]]  # each with its number in the file
 
 EMPTY_MARKS = frozenset([".", "-", "_", "\u00b7", "none", "null", "nan"])
+WALL_MARKS = frozenset([WALL_MARK, WALL_MARK.lower()])
 WILDCARD = "?"  # in a pattern: any cell
 BARS = "|\u2502\u2503\u2551"
 
@@ -57,7 +58,7 @@ def marks_empty(cell: str) -> bool:
 
 
 def is_cell(text: str) -> bool:
-    return is_empty(text) or is_number(text) or text == WILDCARD
+    return is_empty(text) or is_number(text) or text == WILDCARD or text in WALL_MARKS
 
 
 def without_prose(lines: Lines, letters_are_digits: bool) -> Lines:
@@ -85,8 +86,12 @@ def _is_prose(line: str) -> bool:
     cell_like = [
         is_cell(word.strip("<>*_")) or bool(_HEX_WORD.fullmatch(word) or _NO_TILE.fullmatch(word)) for word in words
     ]
+    if all(cell_like):
+        return False
+    # Among other words, as in `Board 4 x 4`, an x is no wall.
+    cell_like = [like and word not in WALL_MARKS for word, like in zip(words, cell_like, strict=True)]
     strange = [word for word, is_cell_like in zip(words, cell_like, strict=True) if not is_cell_like]
-    if not strange or (len(strange) > 1 and len(set(strange)) == 1):  # a repeated word marks empty cells
+    if len(strange) > 1 and len(set(strange)) == 1:  # a repeated word marks empty cells
         return False
     wordy = sum(bool(_WORDY.search(word)) for word in strange)
     if len(strange) == len(words):
@@ -100,16 +105,24 @@ def _is_prose(line: str) -> bool:
     return 2 * len(strange) >= len(words)
 
 
-def check_one_board(lines: Lines) -> None:
-    """Blank lines may part single rows, as in a double-spaced paste, but not whole blocks of them."""
-    blocks: list[list[int]] = [[]]
-    for number, line in lines:
-        if line.strip(" "):
-            blocks[-1].append(number)
-        elif blocks[-1]:
-            blocks.append([])
-    if len(blocks) > 1 and all(len(block) > 1 for block in blocks):
-        raise InputError(f"line {blocks[1][0]}: a second board seems to start here; give one, with no blank line in it")
+def check_planes(lines: Lines, depth: int) -> None:
+    """Blank lines, or `//`, may part single rows, as in a double-spaced paste. Whole blocks of rows are planes."""
+    rows = [(lines[0][0], row) for row in lines[0][1].split("/")] if len(lines) == 1 else lines
+    runs = groupby(rows, lambda row: bool(row[1].strip(" ")))
+    blocks = [[number for number, _ in run] for filled, run in runs if filled]
+    heights = set(map(len, blocks))
+    if len(blocks) < 2 or heights == {1}:
+        return
+    as_box = f"; for a box of {len(blocks)} planes, give --depth {len(blocks)}" * (len(heights) == 1)
+    if depth == 1 and 1 not in heights:
+        raise InputError(
+            f"line {blocks[1][0]}: a second board seems to start here; give one, with no blank line in it{as_box}"
+        )
+    if depth > 1 and (len(blocks) != depth or len(heights) > 1):
+        found = ", ".join(str(len(block)) for block in blocks[:10])
+        raise InputError(
+            f"line {blocks[1][0]}: expected {depth} planes of one size, but their rows are {found}{as_box}"
+        )
 
 
 def rectangle(grid: Grid, shape: Shape | None) -> list[Row]:

@@ -7,14 +7,16 @@ import csv
 import json
 import re
 import warnings
+from collections.abc import Iterable
 from math import gcd, isqrt
 from typing import Any
 
 from toolkit.errors import InputError
 from toolkit.formats.grids import BARS, Grid, Lines, Row, is_cell, marks_empty
 from toolkit.formats.text import quoted
-from toolkit.games import GAMES, get_rules
-from toolkit.games.tiles import Tiles
+from toolkit.games import Rules, get_rules
+from toolkit.games.board import Cell
+from toolkit.games.catalogue import game_names
 
 _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))")  # any that cannot be the one in 2,048
 
@@ -35,6 +37,7 @@ _LATEX_NOISE = re.compile(
     r"\\(?:color|textcolor|phantom)\{[^{}]*\}|\\(?!times|cdot)[a-zA-Z]+|^\[[\w.]{1,9}\]|\\[ ,;!]|[${}~\s]"
 )
 
+_MAX_FLAGS = 40  # in one message
 _SAVED_GAME_KEY = re.compile(r'"(?:grid|board|gameState)\\*"\s*:')
 
 
@@ -108,11 +111,11 @@ def brackets_as_bars(lines: Lines) -> Lines:
     return [(number, re.sub(r"\] *\[|[\[\]]", "|", line)) for number, line in lines]
 
 
-def bracketed_grid(lines: Lines) -> Grid:
-    """Python, numpy, JSON, C and MATLAB: a bracket or a semicolon ends a row."""
+def bracketed_grid(lines: Lines, planes: int) -> Grid:
+    """Python, numpy, JSON, C and MATLAB: a bracket or a semicolon ends a row. A box may have a list for each plane."""
     rows: list[Row] = []
     cells: list[str] = []
-    depth, first_line, ended = 0, 0, False
+    depth, first_line, closed = 0, 0, 0
     for number, line in lines:
         if "..." in line:
             raise InputError(f"line {number}: the print left cells out (...); print board.tolist() instead")
@@ -120,20 +123,24 @@ def bracketed_grid(lines: Lines) -> Grid:
             raise InputError(f"line {number}: a cell is missing before a comma; write an empty cell as 0")
         for token in _TOKEN.findall(line):
             if token not in ("[", "(", "{", ";", "}", ")", "]"):
-                if ended:
-                    raise InputError(f"line {number}: more follows the end of the board; give one board")
+                if closed >= planes:
+                    raise InputError(
+                        f"line {number}: more follows the end of the board; give one board, or its --depth"
+                    )
                 first_line = first_line if cells else number
                 cells.append(token.strip("'\""))
                 continue
             depth += (token in "[({") - (token in "})]")
             if depth < 0:
                 raise InputError(f"line {number}: this {token} closes nothing")
-            ended = ended or (token in "})]" and bool(rows) and not cells)  # an outer bracket closed
+            closed += token in "})]" and bool(rows) and not cells  # an outer bracket closed
             if cells:
                 rows.append(Row(first_line, cells))
                 cells = []
     if depth or cells:
         raise InputError(f"line {lines[-1][0]}: the brackets do not close around all cells; is the board cut short?")
+    if 1 < closed <= planes:  # each plane closes a bracket, and then the box does
+        raise InputError(f"line {lines[-1][0]}: expected {planes} planes in one pair of brackets")
     nested = re.search(r"\[\s*\[|\{\s*\{|\(\s*\(", "".join(line for _, line in lines))
     return Grid(rows, flat=len(rows) == 1 and not nested)
 
@@ -254,7 +261,7 @@ def is_saved_game(text: str) -> bool:
     return bool(_SAVED_GAME_KEY.search(text))
 
 
-def saved_grid(text: str, tiles: Tiles) -> Grid:
+def saved_grid(text: str, rules: Rules) -> Grid:
     start = text.find("{")
     line = text.count("\n", 0, max(start, 0)) + 1
     quoted_once_more = start > 0 and text.startswith('"{\\"', start - 1)  # as a browser's console shows it
@@ -262,8 +269,7 @@ def saved_grid(text: str, tiles: Tiles) -> Grid:
         saved = json.JSONDecoder().raw_decode(text, max(start - quoted_once_more, 0))[0]
         while isinstance(saved, str) or "gameState" in saved:
             saved = json.loads(saved) if isinstance(saved, str) else saved["gameState"]
-        if saved.get("game") in GAMES and get_rules(saved["game"]).tiles != tiles:
-            raise InputError(f"this is a board of {saved['game']}; give --game {saved['game']}")
+        _check_game(saved, rules)
         rows = saved["board"] if "board" in saved else saved["grid"]
         if isinstance(rows, dict):
             rows = _web_rows(rows["cells"])
@@ -280,6 +286,26 @@ def saved_grid(text: str, tiles: Tiles) -> Grid:
             "expected the web game's grid.cells, a list of columns whose cells are null or have a value, "
             "or `board`, a list of rows. The web game erases its saved state at game over"
         ) from None
+
+
+def _check_game(saved: dict[str, Any], rules: Rules) -> None:
+    """JSON holds a wall as 0 and a box as rows, so only the game and its parameters tell of them."""
+    game, parameters = saved.get("game"), saved.get("parameters")
+    if not isinstance(game, str) or not (game in game_names() or isinstance(parameters, dict)):
+        return
+    if game != rules.name and ((other := get_rules(game)).tiles, other.topology) != (rules.tiles, rules.topology):
+        raise InputError(f"this is a board of {game}; give --game {game}")
+    shaping = parameters if isinstance(parameters, dict) else {}
+    numbers = list(map(int, shaping.get("walls", "").split()))
+    walls, depth = set(zip(numbers[::2], numbers[1::2], strict=True)), int(shaping.get("depth", rules.depth))
+    if not walls <= set(rules.walls) or depth != rules.depth:
+        flags = [*wall_flags(walls), *[f"--depth {depth}"] * (depth > 1)]
+        raise InputError(f"this board has other walls or planes than {rules}; give {' '.join(flags)}")
+
+
+def wall_flags(walls: Iterable[Cell]) -> list[str]:
+    flags = [f"--wall {row},{col}" for row, col in sorted(walls)]
+    return flags if len(flags) <= _MAX_FLAGS else [*flags[:_MAX_FLAGS], "and so on"]
 
 
 def _web_rows(columns: list[list[Any]]) -> list[list[Any]]:

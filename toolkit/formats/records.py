@@ -1,7 +1,7 @@
 """Reading and writing records. Reading checks only the form; the referee judges the game."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -9,12 +9,14 @@ from toolkit._results import alternatives
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.numbers import read_number
 from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name, write_text
-from toolkit.games import DIRECTIONS, GAMES, Move, Placement, Record, Rules, get_rules
+from toolkit.games import DIRECTIONS, GAMES, Move, Placement, PowersOfTwo, Record, Rules, get_rules
 from toolkit.games.board import checked_shape
-from toolkit.games.dealers import CARDS, CardDealer
 from toolkit.games.record import MAX_RUN_SPAWNS, SPAWN_MODELS, Run, Runs
 
-FORMAT_VERSION = 2  # adds runs of cells. A record without one is still written as format 1, which every release reads
+# 2 adds runs of cells, and 3 other games, walls and depth. A record is written in the lowest format that holds it.
+FORMAT_VERSION = 3
+_FORMAT_1_GAMES = ("2048", "threes", "threes-kylen314", "fibonacci")
+_FORMAT_3_RULES = {"walls", "depth"}
 
 # The version is a comment, so that verifiers which know only `start` and moves still read our records.
 _VERSION = re.compile(r"""["']?#\s*record format (\d{1,9})\b""", re.IGNORECASE)
@@ -22,7 +24,8 @@ _SEPARATORS = re.compile(r"""[\s,;"]+""")
 _RUN = re.compile(r"(\d{1,8})\.\.(\d{1,8})(?:/(\d{1,8}))?")
 _WRAPPING = re.compile(r"```|sep=$")  # the fence of a pasted block; a spreadsheet's note of its delimiter
 _HEADERS = ("game", "size", "rule", "spawns", "deck", "next")
-_SLIDES = {word: word[0].upper() for name in ("left", "right", "up", "down") for word in (name, name[0])}
+_SLIDE_WORDS = {"left": "L", "right": "R", "up": "U", "down": "D", "front": "F", "back": "B"}
+_ONE_VALUE = ("p4", "bonus_odds", "bonus_hint", "opening", "depth")
 
 
 def read_record(source: Source) -> Record:
@@ -42,6 +45,8 @@ def parse_record(text: str | bytes) -> Record:
     moves: list[Move] = []
     lines: list[int] = []
     known: dict[str, Move] = {}  # long games repeat a few hundred lines
+    header: dict[str, Any] = {}
+    slides: dict[str, str] = {}
     for number, line in enumerate(plain_text(text).split("\n"), 1):
         if line in known:
             moves.append(known[line])
@@ -49,8 +54,14 @@ def parse_record(text: str | bytes) -> Record:
             continue
         with place(f"line {number}"):
             keyword, *fields = split_fields(line) or [""]
-            if keyword in _SLIDES:
-                moves.append(known.setdefault(line, Move(_SLIDES[keyword], _read_spawns(fields))))
+        if not keyword or _WRAPPING.match(keyword):
+            continue
+        if not header and keyword not in ("start", *_HEADERS):  # the first move, whose directions depend on the game
+            header = _read_headers(headers)
+            slides = _slide_words(header["rules"].on(*header["shape"]).directions)
+        with place(f"line {number}"):
+            if keyword in slides:
+                moves.append(known.setdefault(line, Move(slides[keyword], _read_spawns(fields))))
                 lines.append(number)
             elif keyword in ("start", *_HEADERS) and moves:
                 raise InputError(f"a {keyword} line must come before the first move")
@@ -65,14 +76,13 @@ def parse_record(text: str | bytes) -> Record:
                 if name in headers:
                     raise InputError(f"line {headers[name][0]} has given {quoted(name)} already")
                 headers[name] = number, fields
-            elif keyword and not _WRAPPING.match(keyword):
-                raise InputError(_unknown_keyword(keyword))
+            else:
+                raise InputError(_unknown_keyword(keyword, [*dict.fromkeys(slides.values())]))
     if not start:
         raise InputError("no start line: a record needs its first tiles, each as `start ROW COLUMN VALUE`")
     header_lines = {name: number for name, (number, _) in headers.items()}
-    record = Record(
-        start=tuple(start), moves=tuple(moves), lines=tuple(lines), header_lines=header_lines, **_read_headers(headers)
-    )
+    header = header or _read_headers(headers)
+    record = Record(start=tuple(start), moves=tuple(moves), lines=tuple(lines), header_lines=header_lines, **header)
     _check_runs(record)
     return record
 
@@ -82,7 +92,7 @@ def _check_runs(record: Record) -> None:
     for index, move in enumerate(record.moves):
         if isinstance(move.spawns, Runs):
             where = f"line {record.lines[len(record.start) + index]}" if record.lines else f"move {index + 1:,}"
-            if record.rules.name != "2048":  # the huge tiles of the other games are too slow to work out in bulk
+            if record.rules.tiles != PowersOfTwo():  # other huge tiles are too slow to work out in bulk
                 raise InputError(f"{where}: only 2048 takes runs; in {record.rules.name}, list each spawn")
             if (spawns := spawns + len(move.spawns)) > MAX_RUN_SPAWNS:
                 raise TooLarge(f"{where}: the runs up to here pass the limit of {MAX_RUN_SPAWNS:,} spawns")
@@ -95,13 +105,23 @@ def split_fields(line: str) -> list[str]:
     return [field.lower().removesuffix(":") for field in fields[:1]] + fields[1:]
 
 
-def _unknown_keyword(keyword: str) -> str:
+def _slide_words(directions: Sequence[str]) -> dict[str, str]:
+    words = {direction.lower(): direction for direction in directions}
+    return words | {word: way for word, way in _SLIDE_WORDS.items() if way in directions and word not in words}
+
+
+def _unknown_keyword(keyword: str, directions: Sequence[str]) -> str:
+    choices = alternatives(directions)
     if keyword.isdigit():
-        return f"write slides as {alternatives(DIRECTIONS)}, not {quoted(keyword)}: programs number them differently"
-    if keyword in ("w", "a", "s"):
-        return f"write slides as {alternatives(DIRECTIONS)}, not WASD: D means down here"
+        return f"write slides as {choices}, not {quoted(keyword)}: programs number them differently"
+    if keyword in ("w", "a", "s") and "D" in directions:
+        return f"write slides as {choices}, not WASD: D means down here"
+    if keyword in _SLIDE_WORDS or keyword.upper() in (*DIRECTIONS, "F", "B"):
+        box = "; a box needs a line such as `rule depth 2`" * (keyword[0] in "fb")
+        return f"the slides of this game are {choices}, not {quoted(keyword.upper())}{box}"
+    move = "a move such as `L 3 3 2`" if tuple(directions) == DIRECTIONS else f"a move ({choices})"
     return (
-        f"expected a move such as `L 3 3 2`, or {alternatives(('start', *_HEADERS))}, but found {quoted(keyword)}; "
+        f"expected {move}, or {alternatives(('start', *_HEADERS))}, but found {quoted(keyword)}; "
         "put # before a title or a remark"
     )
 
@@ -150,37 +170,39 @@ def _read_headers(headers: dict[str, tuple[int, list[str]]]) -> dict[str, Any]:
             if name == "game":
                 read["rules"] = get_rules(" ".join(fields))
             elif name == "size":
-                read["shape"] = parse_shape(" ".join(fields))
+                read["shape"] = parse_shape(" ".join(fields), least=1)  # a plane may be one cell
             elif name == "spawns":
                 read["spawns"] = " ".join(fields).lower()
                 if read["spawns"] not in SPAWN_MODELS:
                     raise InputError(f"spawns must be {alternatives(SPAWN_MODELS)}")
             elif name in ("deck", "next"):
-                if not isinstance(read["rules"].dealer, CardDealer):
+                if not read["rules"].cards:
                     raise InputError(f"{read['rules'].name} has no cards; `{name}` needs a line such as `game threes`")
                 read[name] = tuple(map(read_number, fields))
-                check_cards(name, read[name])
+                check_cards(name, read[name], read["rules"].cards)
             else:
-                parameter = name.removeprefix("rule").strip().lower()
+                parameter = name.removeprefix("rule").strip()
+                parameter = parameter.lower() if read["rules"].name in GAMES else parameter
                 parameters[parameter] = _parameter(parameter, fields)
-                read["rules"] = get_rules(read["rules"].name, **parameters)
+                read["rules"] = _made(read["rules"].name, parameters)
     with place(f"line {headers['size'][0]}" if "size" in headers else "without a size line, the board is 4x4"):
         read["rules"].opening_sizes(*read["shape"])
     return read
 
 
-def parse_shape(text: str) -> tuple[int, int]:
+def parse_shape(text: str, least: int = 2) -> tuple[int, int]:
     """`4 3` or `4x3`: rows, then columns."""
     sides = re.split(r"[\sxX\u00d7]+", text.strip())
     if len(sides) != 2:
         raise InputError(f"a size is rows and columns, such as 4 4 or 4x4, not {quoted(text)}")
-    return checked_shape(*map(_integer, sides))
+    return checked_shape(_integer(sides[0]), _integer(sides[1]), least=least)
 
 
-def check_cards(header: str, values: tuple[int, ...]) -> None:
-    if header == "deck" and not (values and set(values) <= set(CARDS)):
-        raise InputError("deck lists the cards that are left, such as `deck 1 1 3`, not their counts")
-    if header == "next" and (not values or (len(values) > 1 and set(values) & set(CARDS))):
+def check_cards(header: str, values: tuple[int, ...], cards: tuple[int, ...]) -> None:
+    if header == "deck" and not (values and set(values) <= set(cards)):
+        example = f"deck {cards[0]} {cards[0]} {cards[2]}"
+        raise InputError(f"deck lists the cards that are left, such as `{example}`, not their counts")
+    if header == "next" and (not values or (len(values) > 1 and set(values) & set(cards))):
         raise InputError("next takes one card, or the values that a hinted bonus may have")
 
 
@@ -189,9 +211,23 @@ def _parameter(name: str, fields: list[str]) -> Any:
         return tuple(map(_integer, fields))
     if name == "odds" and len(fields) % 2 == 0:
         return dict(zip(map(read_number, fields[::2]), fields[1::2], strict=True))
-    if len(fields) != 1 or name in ("odds", "game"):
+    if name == "walls":
+        if len(fields) % 2:
+            raise InputError("each wall takes a row and a column, such as `rule walls 0 1 2 2` for two")
+        return list(zip(map(_integer, fields[::2]), map(_integer, fields[1::2]), strict=True))
+    if not fields or name in ("odds", "game") or (fields[1:] and name in _ONE_VALUE):
         raise InputError("expected a line such as `rule p4 0.2`, `rule deck 5 5 5` or `rule odds 2 0.8 8 0.2`")
-    return _integer(fields[0]) if name == "opening" else fields[0]
+    text = " ".join(fields)
+    return _integer(text) if name in ("opening", "depth") or re.fullmatch(r"-?\d{1,18}", text) else text
+
+
+def _made(game: str, parameters: dict[str, Any]) -> Rules:
+    try:
+        return get_rules(game, **parameters)
+    except InputError:
+        raise
+    except Exception as error:  # of any kind, as the maker of a registered game is the user's
+        raise InputError(f"{game} cannot be made with this: {type(error).__name__}: {error}") from None
 
 
 def format_record(record: Record) -> str:
@@ -208,11 +244,15 @@ def format_record(record: Record) -> str:
         return " ".join([keyword, *(f"{row} {col} {written(value)}" for row, col, value in placements)])
 
     if not can_be_named(rules):
-        raise InputError("a record can name only rules that get_rules makes, and these were changed by hand")
+        raise InputError(
+            "a record can name only rules that get_rules makes from a name and its parameters as text, "
+            "and these were changed by hand or do not read back; give them a name with register_game"
+        )
     _check_runs(record)
     compact = any(isinstance(move.spawns, Runs) for move in record.moves)
-    lines = [f"# record format {FORMAT_VERSION if compact else 1}"]
-    if (rules.name, record.shape) != ("2048", (4, 4)):
+    variant = rules.name not in _FORMAT_1_GAMES or not _FORMAT_3_RULES.isdisjoint(dict(rules.parameters))
+    lines = [f"# record format {3 if variant else 2 if compact else 1}"]
+    if variant or (rules.name, record.shape) != ("2048", (4, 4)):
         lines += [f"game {rules.name}", f"size {record.shape[0]} {record.shape[1]}"]
     lines += [f"rule {name} {value}" for name, value in rules.parameters]
     if record.spawns != "rules":
@@ -229,9 +269,14 @@ def format_record(record: Record) -> str:
 
 
 def can_be_named(rules: Rules) -> bool:
-    """Whether the game's name and parameters give these rules back."""
-    parameters = {name: _parameter(name, value.split()) for name, value in rules.parameters}
-    return rules.name in GAMES and rules == get_rules(rules.name, **parameters)
+    """Whether the game's name and parameters, written and read again, give these rules back."""
+    if not all(text.isprintable() for text in (rules.name, *dict(rules.parameters).values())):
+        return False
+    try:
+        lines = [split_fields(plain_text(f"rule {name} {value}")) for name, value in rules.parameters]
+        return rules == _made(rules.name, {name: _parameter(name, fields) for _, name, *fields in lines})
+    except InputError:
+        return False
 
 
 def write_record(record: Record, path: Source) -> None:

@@ -26,10 +26,13 @@ def read_script(source: Source, shape: tuple[int, int], game: str | Rules = "204
 def parse_script(text: str | bytes, shape: tuple[int, int], game: str | Rules = "2048") -> Script:
     """One line for each move: `ROW COLUMN VALUE`, several such triples, or `-` for none. A record gives its spawns.
 
+    In a box, `shape` is that of one plane, and the rows run on from plane to plane.
+
     >>> parse_script("0 1 4\\n-", (2, 2)).spawns
     ((Placement(row=0, col=1, value=4),), ())
     """
-    text, tiles = plain_text(text), get_rules(game).tiles
+    text, rules = plain_text(text), get_rules(game)
+    topology = rules.on(*shape)
     if _RECORD.search(text):
         record = parse_record(text)
         lines = list(zip(record.lines[len(record.start) :], (move.spawns for move in record.moves), strict=True))
@@ -39,7 +42,9 @@ def parse_script(text: str | bytes, shape: tuple[int, int], game: str | Rules = 
         raise InputError("found no spawns: a script has a line `ROW COLUMN VALUE` for each move")
     for number, spawns in lines:
         with place(f"line {number}"):
-            check_spawns(spawns, shape, tiles)
+            check_spawns(spawns, topology.shape, rules.tiles)
+            if walled := [spawn[:2] for spawn in spawns if spawn[:2] in topology.walls]:
+                raise InputError(f"cell {walled[0]} is a wall in {rules}, so no tile can spawn there")
     return Script(tuple(spawns for _, spawns in lines))
 
 

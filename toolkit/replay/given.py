@@ -56,7 +56,7 @@ def checked_cards(
 ) -> tuple[Cards, Cards | None]:
     """The deck, by default a fresh one, and the hint, as a record holds them."""
     whole = rules.dealer.fresh(0).deck
-    cards, hinted = _sorted("deck", deck) or listed(whole), _sorted("next", hint)
+    cards, hinted = _sorted("deck", deck, rules.cards) or listed(whole), _sorted("next", hint, rules.cards)
     if fault := replay(Record(rules, board.shape, placements(board), (), deck=cards, next=hinted)).fault:
         raise InputError(fault.reason)
     if deck is None and any(left := _left_by_opening(rules, board)) and left != whole:
@@ -70,13 +70,13 @@ def listed(counts: tuple[int, ...]) -> Cards:
     return tuple(card for card, copies in zip(CARDS, counts, strict=True) for _ in range(copies))
 
 
-def _sorted(name: str, cards: int | Iterable[int] | None) -> Cards | None:
+def _sorted(name: str, cards: int | Iterable[int] | None, cards_of_game: Cards) -> Cards | None:
     if cards is None:
         return None
     values = tuple(
         sorted(whole_number(card, "a card", 1) for card in (cards if isinstance(cards, Iterable) else [cards]))
     )
-    check_cards(name, values)
+    check_cards(name, values, cards_of_game)
     return values
 
 
