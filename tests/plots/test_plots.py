@@ -163,7 +163,7 @@ def test_only_the_ending_that_scores_12_has_equal_neighbours(ax):
     assert "score 24" in ax.get_title(loc="left")
     assert (
         len(plots.plot_ending(ax=ax).lines)
-        == len(blocked_pairs(load_witness("threes-4x4-min-score").verdict.board))
+        == len(blocked_pairs(load_witness("threes-4x4-min-score").verdict.board, get_rules("threes")))
         > 0
     )
 

@@ -62,8 +62,8 @@ def test_a_game_with_undos_is_saved_as_a_legal_record(game, tmp_path):
     assert (verdict.legal, verdict.board, verdict.score) == (True, playground.state.board, playground.score)
 
 
-def test_only_threes_shows_a_hint():
-    assert ["next <img" in text(Playground(game=game)) for game in GAMES] == [False, True, True, False]
+def test_only_games_with_cards_show_a_hint():
+    assert ["next <img" in text(Playground(game=game)) for game in GAMES] == [False, True, True, False, True]
 
 
 def test_a_large_board_keeps_its_numbers_but_is_saved_small():

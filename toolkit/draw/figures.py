@@ -4,15 +4,18 @@ A command calls `check_picture_path` before its work, draws on a `new_figure`, a
 """
 
 import os
+from collections.abc import Collection
 from io import BytesIO
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from toolkit._results import alternatives
-from toolkit.draw.palette import ink_on, look_of, shaded, short_label
+from toolkit.draw.layout import Layout, Point, hexagon, layout_of
+from toolkit.draw.palette import WALL, WALL_CROSS, ink_on, look_of, shaded, short_label
 from toolkit.errors import InputError
 from toolkit.formats.text import Source, check_writable, write_bytes
-from toolkit.games import Board
+from toolkit.games import Board, Topology
+from toolkit.games.board import Cell
 from toolkit.games.tiles import Tiles
 
 if TYPE_CHECKING:
@@ -33,7 +36,7 @@ DOTS_PER_INCH = 150
 Inches = tuple[float, float]
 
 
-def board_size(shape: tuple[int, ...], widest: float = 14, tallest: float = 9) -> Inches:
+def board_size(shape: tuple[float, ...], widest: float = 14, tallest: float = 9) -> Inches:
     """The width and height of a figure that suits a board of this shape."""
     rows, cols = shape
     cell = min(0.7, widest / cols, tallest / rows)
@@ -43,9 +46,10 @@ def board_size(shape: tuple[int, ...], widest: float = 14, tallest: float = 9) -
 def draw_board(board: Board, ax: "Axes | None" = None, *, labels: str = "auto") -> "Axes":
     """Draw a board. Cell (row, col) is centred at x = col, y = row, and row 0 is on top.
 
+    The planes of a box lie a little apart, and the rows of a hexagonal board are shifted.
     `labels` is `values`, `ranks` (in 2048, the exponents), `none`, or `auto`: values where they can be read.
     """
-    return draw_ranks(checked_board(board).ranks, board.tiles, ax, labels=labels)
+    return _draw(checked_board(board).ranks, board.tiles, board.topology, ax, labels)
 
 
 def checked_board(board: Board) -> Board:
@@ -56,6 +60,10 @@ def checked_board(board: Board) -> Board:
 
 def draw_ranks(ranks: "ArrayLike", tiles: Tiles, ax: "Axes | None" = None, *, labels: str = "auto") -> "Axes":
     """As `draw_board`, for rows of ranks such as a numpy array. Past 20,000 cells there are no labels."""
+    return _draw(ranks, tiles, None, ax, labels)
+
+
+def _draw(ranks: "ArrayLike", tiles: Tiles, topology: Topology | None, ax: "Axes | None", labels: str) -> "Axes":
     import numpy as np
 
     try:
@@ -66,16 +74,18 @@ def draw_ranks(ranks: "ArrayLike", tiles: Tiles, ax: "Axes | None" = None, *, la
         raise InputError("a picture needs a rectangle of ranks: whole numbers from 0 to 2^63 - 1")
     if labels not in LABELS:
         raise InputError(f"labels must be {alternatives(LABELS)}, not {labels!r}")
-    ax = axes_or_new(ax, board_size(grid.shape))
-    rows, cols = grid.shape
+    layout = layout_of(grid.shape, topology) if grid.size <= MAX_TILES else None
+    height, width = (layout.height, layout.width) if layout else grid.shape
+    ax = axes_or_new(ax, board_size((height, width)))
     room = ax.get_window_extent()
-    legible = min(room.width / cols, room.height / rows) >= _LEGIBLE_INCHES * ax.figure.dpi
-    if grid.size <= MAX_TILES and (legible or labels in ("values", "ranks")):
-        _draw_tiles(grid, tiles, ax, labels)
+    legible = min(room.width / width, room.height / height) >= _LEGIBLE_INCHES * ax.figure.dpi
+    labels = labels if legible or labels != "auto" else "none"
+    if layout and (legible or topology or labels != "none"):
+        _draw_tiles(grid, tiles, layout, topology.walls if topology else (), ax, labels)
     else:
         _draw_image(grid, tiles, ax)
-    ax.set(xlim=(-0.55, cols - 0.45), ylim=(rows - 0.45, -0.55), aspect="equal", xticks=[], yticks=[])
-    ax.set_facecolor(look_of(tiles).frame)
+    ax.set(xlim=(-0.55, width - 0.45), ylim=(height - 0.45, -0.55), aspect="equal", xticks=[], yticks=[])
+    ax.set_facecolor("none" if layout and len(layout.planes) != 1 else look_of(tiles).frame)
     ax.spines[:].set_visible(False)
     return ax
 
@@ -88,21 +98,36 @@ def _draw_image(grid: "NDArray[Any]", tiles: Tiles, ax: "Axes") -> None:
     ax.imshow(colours, extent=(-0.5, cols - 0.5, rows - 0.5, -0.5))
 
 
-def _draw_tiles(grid: "NDArray[Any]", tiles: Tiles, ax: "Axes", labels: str) -> None:
+def _draw_tiles(
+    grid: "NDArray[Any]", tiles: Tiles, layout: Layout, walls: Collection[Cell], ax: "Axes", labels: str
+) -> None:
     import numpy as np
     from matplotlib.collections import PathCollection
     from matplotlib.patches import BoxStyle
+    from matplotlib.path import Path
     from matplotlib.transforms import AffineDeltaTransform
 
-    def stamp(shapes: "list[Path]", centres: "NDArray[Any]", colours: Any) -> None:
+    def stamp(shapes: "list[Path]", centres: Any, colours: Any) -> None:
         stamps = PathCollection(shapes, offsets=centres, offset_transform=ax.transData, facecolors=colours, lw=0)
         stamps.set_transform(AffineDeltaTransform(ax.transData))  # type: ignore[arg-type]
         ax.add_collection(stamps, autolim=False)
 
-    ranks, look = grid.ravel(), look_of(tiles)
+    def polygon(corners: list[Point]) -> Path:
+        return Path([*corners, corners[0]], closed=True)
+
+    ranks, look = grid[*zip(*layout.centres, strict=True)], look_of(tiles)
     colours = shaded(ranks, look.faces if labels != "none" and grid.size <= _MAX_PLAYED_CELLS else look.shades) / 255
-    centres = np.indices(grid.shape).reshape(2, -1).T[:, ::-1]
-    stamp([BoxStyle.Round(pad=0.06)(-0.39, -0.39, 0.78, 0.78, 1)], centres, colours)
+    centres = np.array([*layout.centres.values()])
+    if layout.hexagonal:
+        stamp([polygon(hexagon(0, 0, 1.08))], centres, look.frame)
+    elif len(layout.planes) > 1:
+        for top, bottom in layout.planes:
+            ax.axhspan(top - 0.05, bottom + 0.05, color=look.frame, lw=0, zorder=0)
+    tile = polygon(hexagon(0, 0, 0.9)) if layout.hexagonal else BoxStyle.Round(pad=0.06)(-0.39, -0.39, 0.78, 0.78, 1)
+    stamp([tile], centres, colours)
+    if walled := [centre for cell, centre in layout.centres.items() if cell in walls]:
+        stamp([tile], walled, WALL)
+        stamp([_outline("\N{MULTIPLICATION SIGN}", most=0.8)], walled, WALL_CROSS)
     if labels != "none" and (filled := ranks > 0).any():
         outlines = {rank: _outline(_label(rank, tiles, labels)) for rank in np.unique(ranks[filled]).tolist()}
         inks = [ink_on(colour) for colour in colours[filled].tolist()]
@@ -113,7 +138,7 @@ def _label(rank: int, tiles: Tiles, labels: str) -> str:
     return str(rank) if labels == "ranks" else short_label(rank, tiles)
 
 
-def _outline(text: str) -> "Path":
+def _outline(text: str, most: float = 0.55) -> "Path":
     """The text as a shape that fits a cell, so that it scales with the board at any size of figure."""
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import TextPath
@@ -121,7 +146,7 @@ def _outline(text: str) -> "Path":
 
     path = TextPath((0, 0), text, size=1, prop=FontProperties(family="DejaVu Sans", weight="bold"))
     box = path.get_extents()
-    scale = min(0.55, 0.78 / box.width)
+    scale = min(most, 0.78 / box.width)
     return path.transformed(Affine2D().translate(-(box.x0 + box.x1) / 2, -(box.y0 + box.y1) / 2).scale(scale, -scale))
 
 

@@ -12,11 +12,12 @@ from typing import Any
 from urllib.parse import quote
 
 from toolkit._results import Html, Shown, Table, html_text, number_text, plural
-from toolkit.draw.palette import short_label
+from toolkit.draw.palette import are_cards, short_label
 from toolkit.draw.svg import board_svg
 from toolkit.errors import InputError, TooLarge
 from toolkit.games import Afterstate, Board, State
 from toolkit.games.board import Cell, whole_number
+from toolkit.games.dealers import CARDS
 from toolkit.games.rules import Position
 from toolkit.games.tiles import Tiles
 
@@ -47,7 +48,7 @@ def labelled_svg(board: Board) -> str | None:
 def board_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
     if is_labelled(board.shape):
         return tiles_html(board, cell, marked)
-    return ranks_html(board.ranks, board.tiles, side=15 * cell)
+    return _overview_html(board.shape, board_address(board, 15 * cell))
 
 
 def tiles_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
@@ -58,13 +59,24 @@ def tiles_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) ->
 
 def ranks_html(ranks: Any, tiles: Tiles, side: int = 15 * CELL) -> str:
     """Rows of ranks, or their array, as one small image."""
-    return f'<img alt="a board of {len(ranks)}x{len(ranks[0])} cells" src="{overview_address(ranks, tiles, side)}">'
+    from toolkit.draw.pixels import overview, small_png
+
+    return _overview_html((len(ranks), len(ranks[0])), _address(small_png(overview(ranks, tiles, side))))
 
 
-def overview_address(ranks: Any, tiles: Tiles, side: int = 15 * CELL) -> str:
-    from toolkit.draw.pixels import overview_png
+def board_address(board: Board, side: int = 15 * CELL) -> str:
+    """A board as one small image, for the `src` of an <img>."""
+    from toolkit.draw.pixels import board_overview, small_png
 
-    return "data:image/png;base64," + b64encode(overview_png(ranks, tiles, side)).decode()
+    return _address(small_png(board_overview(board, side)))
+
+
+def _address(png: bytes) -> str:
+    return "data:image/png;base64," + b64encode(png).decode()
+
+
+def _overview_html(shape: tuple[int, int], address: str) -> str:
+    return f'<img alt="a board of {shape[0]}x{shape[1]} cells" src="{address}">'
 
 
 def hint_html(ranks: Sequence[int], tiles: Tiles) -> str:
@@ -85,8 +97,12 @@ def drawn_html(item: Drawable, cell: int = CELL, caption: str = "") -> str:
     if isinstance(item, State | Position) and item.stock.deck:
         if isinstance(item, State):
             html += hint_html([rank for rank, _ in item.hint], board.tiles)
-        left = ", ".join(f"{count} &times; {card}" for card, count in enumerate(item.stock.deck, 1) if count)
-        html += f"<div>deck: {left or 'a new one comes next'}</div>"
+        if are_cards(board.tiles) and len(item.stock.deck) == len(CARDS):
+            counts = zip(item.stock.deck, map(board.tiles.value, CARDS), strict=True)
+            left = ", ".join(f"{count} &times; {card}" for count, card in counts if count)
+            html += f"<div>deck: {left or 'a new one comes next'}</div>"
+        else:
+            html += f"<div>stock: {html_text(', '.join(map(str, item.stock.deck)))}</div>"
     return html
 
 

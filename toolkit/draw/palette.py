@@ -1,14 +1,16 @@
 """The colours and labels of tiles, for every kind of picture."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from toolkit.games.tiles import FibonacciTiles, ThreesTiles, Tiles
+from toolkit.games.tiles import Tiles
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 DARK_INK, LIGHT_INK = "#3c3630", "#ffffff"
+WALL, WALL_CROSS = "#56606b", "#9aa4af"  # a cool grey, which no tile has
 _FIRST_FORMULA = 10**6  # from here on a formula is shorter than the digits
 
 
@@ -56,7 +58,14 @@ _CARDS = Look(
 
 
 def look_of(tiles: Tiles) -> Look:
-    return _CARDS if isinstance(tiles, ThreesTiles) else _GREEN if isinstance(tiles, FibonacciTiles) else _WARM
+    """Cards if the two smallest tiles merge only with each other, green if they also merge otherwise, else warm."""
+    if not tiles.merge(1, 2):
+        return _WARM
+    return _GREEN if tiles.merge(1, 1) or tiles.merge(2, 2) or tiles.merge(2, 3) else _CARDS
+
+
+def are_cards(tiles: Tiles) -> bool:
+    return look_of(tiles) is _CARDS
 
 
 def shaded(grid: "NDArray[Any]", codes: tuple[str, ...]) -> "NDArray[Any]":
@@ -74,10 +83,11 @@ def colour_numbers(grid: "NDArray[Any]", colours: int) -> "NDArray[Any]":
 
 
 def short_label(rank: int, tiles: Tiles) -> str:
-    """The value up to six digits, and then a formula such as `2^20`."""
+    """The value up to six digits, and then a formula such as `2^20` or, for tiles that have none, `1.59e6`."""
     if rank < _FIRST_FORMULA.bit_length() * 2 and tiles.value(rank) < _FIRST_FORMULA:
         return str(tiles.value(rank))
-    return tiles._formula(rank)
+    formula = tiles._formula(rank)
+    return f"{Decimal(formula):.2e}".replace("+", "") if formula.isdigit() and len(formula) > 6 else formula
 
 
 def label_size(label: str) -> float:

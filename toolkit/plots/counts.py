@@ -9,7 +9,7 @@ from toolkit._engine.problem import problem_title
 from toolkit._results import alternatives
 from toolkit.bounds import Bound, bounds
 from toolkit.draw.palette import ink_on
-from toolkit.errors import InputError
+from toolkit.errors import InputError, Unsupported
 from toolkit.games import Rules
 from toolkit.games.board import whole_number
 from toolkit.plots.common import (
@@ -239,6 +239,10 @@ def plot_guaranteed_tiles(
 def _guarantee(board: Solution | AnyShape) -> tuple[Shape, int]:
     if not isinstance(board, Solution):
         board = solve(*as_shape(board, "a Solution"), objective="guarantee", keep=False)
+    if board.rules.empty_board(*board.shape).topology:
+        raise Unsupported(
+            f"a table by rows and columns is for plain rectangles, not {board.rules}; read its guaranteed_tile"
+        )
     if board.guaranteed_tile is None:
         raise InputError(f'the solution of {shape_text(board.shape)} lacks the objective "guarantee"')
     return board.shape, board.guaranteed_tile

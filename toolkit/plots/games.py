@@ -2,15 +2,18 @@
 
 import os
 from functools import lru_cache
+from itertools import pairwise
+from math import dist, isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolkit._results import LONG_IN_TEXT, number_text, plural
 from toolkit.draw import draw_board
 from toolkit.draw.figures import board_size
+from toolkit.draw.layout import Point, layout_of
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
 from toolkit.formats.text import Source
-from toolkit.games import Afterstate, Board, Move, Record
+from toolkit.games import Afterstate, Board, Move, Record, Rules
 from toolkit.plots.common import (
     BLUE,
     INK,
@@ -70,7 +73,7 @@ def course(record: Record) -> Course:
 
     def note(board: Board) -> None:
         found.first_made.setdefault(board.max_tile, len(found.scores))
-        found.free_cells.append(sum(line.count(0) for line in board.ranks))
+        found.free_cells.append(sum(line.count(0) for line in board.ranks) - len(board.walls))
         found.scores.append(record.rules.score(board, points))
 
     def on_move(before: Board, after: Afterstate, move: Move) -> None:
@@ -134,25 +137,30 @@ def plot_score(game: Game = PERFECT_GAME, *, ax: "Axes | None" = None) -> "Axes"
 def plot_ending(game: Game = "threes-4x4-min-score", *, ax: "Axes | None" = None) -> "Axes":
     """The last board, with the score. In Threes!, a link marks equal 1s or 2s that touch: they cannot merge."""
     record, verdict = _refereed(game)
-    board, (width, height) = verdict.board, board_size(record.shape)
+    board = verdict.board
+    width, height = board_size(board.shape)
     ending = f"{'game over' if verdict.over else 'not over'} after {plural(verdict.moves, 'move')}"
     ax = canvas(ax, (width + 0.4, height + 1), f"{_name(record)}: score {number_text(verdict.score)},\n{ending}")
     draw_board(board, ax)
-    if pairs := blocked_pairs(board):
+    if pairs := blocked_pairs(board, record.rules):
         link: dict[str, Any] = {"color": INK, "lw": 4, "solid_capstyle": "round"}
-        for (row, col), (down, across) in pairs:
+        for (x, y), (other_x, other_y) in pairs:
             ends = (0.42, 0.58)
-            ax.plot([col + across * end for end in ends], [row + down * end for end in ends], zorder=5, **link)
+            ax.plot(
+                [x + (other_x - x) * end for end in ends], [y + (other_y - y) * end for end in ends], zorder=5, **link
+            )
         legend_below(ax, [key("equal, but cannot merge", **link)], columns=1)
     return ax
 
 
-def blocked_pairs(board: Board) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """Each cell whose neighbour below or to the right is equal and does not merge with it, and the step to there."""
-    ranks = {(row, col): rank for row, line in enumerate(board.ranks) for col, rank in enumerate(line) if rank}
+def blocked_pairs(board: Board, rules: Rules) -> list[tuple[Point, Point]]:
+    """The centres of equal tiles that follow each other in a lane, touch in the picture, and do not merge."""
+    centres, lanes = layout_of(board.shape, board.topology).centres, rules.on(*board.size).lanes.values()
+    ranks = {(row, col): board.ranks[row][col] for row, col in centres}
+    blocked = {rank for rank in set(ranks.values()) if rank and not rules.slide_rule((rank, rank), rules.tiles)[1]}
+    neighbours = {(min(pair), max(pair)) for some in lanes for lane in some for pair in pairwise(lane)}
     return [
-        ((row, col), (down, across))
-        for (row, col), rank in ranks.items()
-        for down, across in ((0, 1), (1, 0))
-        if ranks.get((row + down, col + across)) == rank and not board.tiles.merge(rank, rank)
+        (centres[first], centres[second])
+        for first, second in sorted(neighbours)
+        if ranks[first] == ranks[second] in blocked and isclose(dist(centres[first], centres[second]), 1)
     ]

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from toolkit._engine.problem import problem_title
 from toolkit.draw import draw_board
 from toolkit.draw.figures import Inches
+from toolkit.draw.layout import Point, layout_of
+from toolkit.draw.palette import are_cards
 from toolkit.errors import InputError, TooLarge
 from toolkit.games import Board, Rules, State, get_rules
 from toolkit.plots.common import (
@@ -41,7 +43,6 @@ _ARROWS = dict(zip("LRUD", "\u2190\u2192\u2191\u2193", strict=True))
 _WON, _OVER = {"marker": "*", "color": GREEN, "ms": 10, "mew": 0}, {"marker": "X", "color": RED, "ms": 7, "mew": 0}
 _OPENING = {"color": BLUE, "marker": "s", "mfc": "none", "ms": 9, "mew": 1.5, "ls": ""}
 
-Point = tuple[float, float]
 _SWEEPS = 8
 _INCHES_PER_UNIT = 0.42
 
@@ -204,7 +205,7 @@ def plot_decision_process(
     for node in nodes:
         value, best = graph.nodes[node]["value"], graph.nodes[node]["best"]
         text = f"{float(value):.3f}" if aim.startswith("win:") else f"{float(value):,.1f}".removesuffix(".0")
-        _caption(layout, node, [text, "\N{THIN SPACE}".join(_ARROWS[way] for way in best)], ax)
+        _caption(layout, node, [text, "\N{THIN SPACE}".join(_ARROWS.get(way, way) for way in best)], ax)
     handles = [key("start", **_OPENING), key("likely", color=INK, lw=1.4), key("unlikely", color=GREY, lw=0.5)]
     for marked, label, style, height in (wins, "may win now", _WON, 0.3), (ends, "may end now", _OVER, -0.3):
         if marked:
@@ -248,7 +249,8 @@ def _board(node: Board | State) -> Board:
 
 def _layout(graph: "DiGraph[Any]", nodes: list[Any], arrows: list[Arrow], caption_lines: int) -> Layered:
     """A cell is half a unit wide."""
-    rows, cols = _board(nodes[0]).shape
+    board = _board(nodes[0])
+    _, cols, rows, _ = layout_of(board.shape, board.topology)
     below = rows / 4 + 0.3 * (caption_lines + 2 * isinstance(nodes[0], State))
     spacing = Spacing(cols / 2 + 0.95, rows / 4 + below + 0.45, cols / 4, rows / 4, below)
     return Layered({node: graph.nodes[node]["sum"] for node in nodes}, arrows, spacing)
@@ -268,11 +270,12 @@ def _draw_boards(graph: "DiGraph[Any]", layout: Layered, ax: "Axes") -> None:
 
 
 def _caption(layout: Layered, node: Any, lines: list[str], ax: "Axes") -> None:
-    """Below the board. A state of Threes! also shows its hint, and how many 1s, 2s and 3s its deck holds."""
+    """Below the board. A state of Threes! also shows its hint, and how many of each card its deck holds."""
     x, y = layout.places[node]
     if isinstance(node, State):
         hint = "/".join(node.board.tiles.label(rank) for rank, _ in node.hint)
-        lines = [f"next {hint}", f"deck {','.join(map(str, node.stock.deck))}", *lines]
+        memory = "deck" if are_cards(node.board.tiles) else "stock"
+        lines = [f"next {hint}", f"{memory} {','.join(map(str, node.stock.deck))}", *lines]
     if lines:
         ax.text(x, y - layout.spacing.above - 0.09, "\n".join(lines), size=7.5, ha="center", va="top", linespacing=1)
 

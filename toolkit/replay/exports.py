@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import alternatives
 from toolkit.draw.figures import board_size, check_picture_path, draw_board, new_figure, save_figure
-from toolkit.draw.notebook import fitting_cell, is_labelled, overview_address
+from toolkit.draw.notebook import board_address, fitting_cell, is_labelled
 from toolkit.draw.palette import DARK_INK, label_size, look_of, short_label
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source, check_writable, write_bytes
@@ -119,13 +119,13 @@ def _gif(frames: Iterable[Frame], count: int, fps: float) -> bytes:
 def _gif_frame(frame: Frame) -> "Image":
     from PIL import Image, ImageDraw
 
-    from toolkit.draw.pixels import font, overview, tiled
+    from toolkit.draw.pixels import board_overview, font, tiled
 
     board = frame.board
     if is_labelled(board.shape):
         drawn = tiled(board, fitting_cell(board.shape, _CELL), frame._marked)
     else:
-        drawn = overview(board.ranks, board.tiles)
+        drawn = board_overview(board)
     image = Image.new("RGB", (max(drawn.width, _LEAST_WIDTH), drawn.height + _CAPTION_HEIGHT), "white")
     image.paste(drawn, ((image.width - drawn.width) // 2, 0))
     size = min(_CAPTION_SIZE, int(_CAPTION_SIZE * (image.width - 8) / font(_CAPTION_SIZE).getlength(frame._title)))
@@ -144,7 +144,7 @@ def _page(timeline: Timeline, frames: Iterable[Frame], fps: float) -> str:
 
     def stored(frame: Frame) -> list[Any]:
         if not is_labelled((rows, cols)):
-            return [frame._title, overview_address(frame.board.ranks, tiles)]
+            return [frame._title, board_address(frame.board)]
         cells = [numbers.setdefault(rank, len(numbers)) for line in frame.board.ranks for rank in line]
         return [frame._title, cells, [row * cols + col for row, col in frame._marked]]
 

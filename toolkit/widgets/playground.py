@@ -12,19 +12,21 @@ from toolkit.draw.notebook import board_html, hint_html, tiles_html
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, check_outputs, write_text
-from toolkit.games import Board, Move, Placement, Record, Rules, State, get_rules, random_game
+from toolkit.games import GAMES, Board, Move, Placement, Record, Rules, State, get_rules, random_game
 from toolkit.games.board import checked_shape
+from toolkit.games.contract import independent_odds, merges_in_pairs, overridden
 from toolkit.games.dealers import Stock, pick
 from toolkit.games.record import placements
-from toolkit.replay.timeline import SLIDE_NAMES
 from toolkit.widgets.base import Widget
 
 if TYPE_CHECKING:
     from toolkit.solve import Solution
 
 MAX_CELLS = 10_000  # every move's board is kept, for undo
-SOLVED_CELLS, SOLVED_THREES_CELLS = 6, 4  # a board up to this size is solved unasked, in a moment
-_KEYS = {"a": "L", "d": "R", "w": "U", "s": "D"}
+SOLVED_CELLS, SOLVED_CARD_CELLS = 6, 4  # a board up to this size is solved unasked, in a moment
+_ARROWS = {"L": "left", "U": "up", "D": "down", "R": "right"}  # in the order of their buttons
+_NAMES = {**_ARROWS, "F": "front", "B": "back"}
+_KEYS = {"w": "U", "a": "L", "s": "D", "d": "R", "f": "F", "b": "B"}
 
 
 class Turn(NamedTuple):
@@ -37,8 +39,8 @@ class Playground(Widget):
     """Play `game` with random spawns, by the buttons, the keys, or `slide` and `undo`.
 
     With a `solution` from `toolkit.solve.solve`, it shows what each slide is worth for `objective`, by default the
-    solution's first, and can play the best. A board of up to six cells, in Threes! four, is solved unless `solution`
-    is False. Without a `seed` each game is new.
+    solution's first, and can play the best. A board of up to six cells, with cards four, is solved if it has the tiles
+    and slides of a shipped game, unless `solution` is False. Without a `seed` each game is new.
     """
 
     def __init__(
@@ -52,7 +54,8 @@ class Playground(Widget):
         objective: str | None = None,
     ) -> None:
         super().__init__()
-        self.rules, self.shape = get_rules(game), checked_shape(rows, cols, MAX_CELLS)
+        self.rules = get_rules(game)
+        self.shape = checked_shape(rows, cols, MAX_CELLS, least=2 // self.rules.depth)
         self._open(randrange(10**6) if seed is None else seed)
         self.solution = _solution_for(self.rules, self.shape, solution, objective)
         self._aim = self.solution._aim(objective) if self.solution else None
@@ -75,7 +78,7 @@ class Playground(Widget):
         return Record(self.rules, self.shape, placements(self._turns[0].state.board), moves)
 
     def slide(self, direction: str) -> None:
-        """Play L, R, U or D. Raises `IllegalStep` if that changes nothing."""
+        """Play one of the game's directions, such as L. Raises `IllegalStep` if that changes nothing."""
         (board, stock, hint), points, _ = self._turns[-1]
         if not (after := self.rules.slide(board, direction)):
             over = self.rules.is_over(board)
@@ -117,7 +120,7 @@ class Playground(Widget):
         rules, self._seed = self.rules, seed
         opening = random_game(*self.shape, rules, seed=seed, max_moves=0).start
         ranks = {(row, col): rules.tiles.rank(value) for row, col, value in opening}
-        board = Board.empty(*self.shape, rules.tiles).with_ranks(ranks)
+        board = rules.empty_board(*self.shape).with_ranks(ranks)
         self._turns = [Turn(self._dealt(board, rules.after_opening(board), Random(f"{seed} 0")), 0, None)]
 
     def _dealt(self, board: Board, stock: Stock, dice: Random) -> State:
@@ -128,20 +131,20 @@ class Playground(Widget):
         kit = self._kit
         self._picture = kit.HTML(layout={"min_width": "170px", "max_width": "100%", "margin": "2px 14px 2px 2px"})
         self._advice, self._message = kit.HTML(), kit.HTML()
-        self._arrows = {
-            way: self._button(f"slide {name}", self._guarded(partial(self.slide, way)), f"arrow-{name}")
-            for way, name in SLIDE_NAMES.items()
-        }
+        directions = self.rules.on(*self.shape).directions
+        ways = [way for way in _ARROWS if way in directions] + [way for way in directions if way not in _ARROWS]
+        self._arrows = {way: self._slide_button(way) for way in ways}
+        self._keys = {key: way for key, way in _KEYS.items() if way in directions}
         self._undo = self._button("take back the last move", self.undo, "undo", "Undo")
         self._play_best = self._button("play an optimal slide", self._guarded(self._slide_best), "star", "Best")
         self._advised = kit.Checkbox(True, description="show the optimal slide", indent=False)
         self._advised.observe(lambda _: self._draw(), "value")
-        keys = kit.Text(placeholder="or type w a s d here", layout={"width": "150px"})
+        keys = kit.Text(placeholder=f"or type {' '.join(self._keys)} here", layout={"width": "170px"})
         keys.observe(self._typed, "value")
         self._file = kit.Text("game.txt", placeholder="a file's name", layout={"width": "150px"})
         solved = [self._row(self._play_best, self._advised), self._advice] if self.solution else []
         controls = [
-            self._row(*(self._arrows[way] for way in "LUDR"), keys),
+            self._row(*self._arrows.values(), *[keys] * (len(self._keys) == len(directions))),
             self._row(
                 self._undo,
                 self._button("start another game", self._restart, "refresh", "New"),
@@ -151,6 +154,12 @@ class Playground(Widget):
             self._message,
         ]
         self.widget = kit.HBox([self._picture, kit.VBox(controls + solved)], layout={"flex_flow": "row wrap"})
+
+    def _slide_button(self, way: str) -> Any:
+        name, action = _NAMES.get(way, way), self._guarded(partial(self.slide, way))
+        if way in _ARROWS:
+            return self._button(f"slide {name}", action, icon=f"arrow-{name}")
+        return self._button(f"slide {name}", action, text=name)
 
     def _guarded(self, action: Callable[[], None]) -> Callable[[], None]:
         """An error in a callback would reach only Jupyter's log."""
@@ -170,9 +179,9 @@ class Playground(Widget):
     def _typed(self, change: Any) -> None:
         """The box is never cleared, because that would race with fast typing."""
         for key in change.new[len(change.old) :].lower():
-            if key in _KEYS:
+            if key in self._keys:
                 with suppress(IllegalStep):
-                    self.slide(_KEYS[key])
+                    self.slide(self._keys[key])
 
     def _restart(self) -> None:
         self._open(self._seed + 1)
@@ -183,11 +192,12 @@ class Playground(Widget):
         self._message.value = html_text(f"saved {plural(len(self._turns) - 1, 'move')} in {name}")
 
     def _draw(self) -> None:
-        (board, stock, hint), _, last = self._turns[-1]
+        (board, _, hint), _, last = self._turns[-1]
         legal = self.rules.slides(board)
         spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
         status = f"{plural(len(self._turns) - 1, 'move')}, score {number_text(self.score)}"
-        card = hint_html([rank for rank, _ in hint], board.tiles) if stock.deck and legal else ""
+        hinted = legal and independent_odds(self.rules.dealer) is None
+        card = hint_html([rank for rank, _ in hint], board.tiles) if hinted else ""
         ending = "" if legal else "<div><b>game over</b></div>"
         self._standing = f"<div>{status}</div>{ending}{card}"
         # A player needs the numbers at any size, so a large board scrolls.
@@ -212,7 +222,7 @@ class Playground(Widget):
         rows = [("", (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come, "")]
         for way, figures in found.slides.items():
             rows.append(
-                (SLIDE_NAMES[way], Html(f"&emsp;{html_text(figures._text(aim))}&emsp;"), "optimal" * (way in best))
+                (_NAMES.get(way, way), Html(f"&emsp;{html_text(figures._text(aim))}&emsp;"), "optimal" * (way in best))
             )
         return best, Table(rows, "<><")._repr_html_()
 
@@ -223,11 +233,17 @@ class Playground(Widget):
         return f"<Playground: {repr(self.record)[len('<Record of ') :]}"
 
 
+def _solves_in_a_moment(rules: Rules, shape: tuple[int, int]) -> bool:
+    """Other tiles, slides or dealers may give even a tiny board a great many states, or be refused by the solver."""
+    shipped = [get_rules(game).tiles for game in GAMES]
+    most = SOLVED_CELLS if independent_odds(rules.dealer) else SOLVED_CARD_CELLS if rules.cards else 0
+    return len(rules.on(*shape)) <= most and rules.tiles in shipped and merges_in_pairs(rules) and not overridden(rules)
+
+
 def _solution_for(
     rules: Rules, shape: tuple[int, int], solution: "Solution | bool | None", objective: str | None
 ) -> "Solution | None":
-    is_tiny = shape[0] * shape[1] <= (SOLVED_THREES_CELLS if rules.scores_board else SOLVED_CELLS)
-    if solution is False or (solution is None and not is_tiny):
+    if solution is False or (solution is None and not _solves_in_a_moment(rules, shape)):
         if objective is not None:
             raise InputError("an objective needs a solution; give solution=True to solve this board")
         return None
