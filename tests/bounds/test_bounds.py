@@ -7,6 +7,7 @@ import pytest
 
 from toolkit.bounds import bounds
 from toolkit.errors import CheckFailed, InputError, TooLarge
+from toolkit.games.topology import Rectangle
 from toolkit.theory import ClosedForm, forms
 from toolkit.theory.forms import fewest_whites
 from toolkit.witness import load_witness
@@ -55,7 +56,7 @@ def test_the_lowest_threes_score_on_other_shapes(shape, lowest):
 
 
 def test_whites_must_part_the_ones_from_the_twos():
-    assert [fewest_whites(*shape) for shape in ((2, 2), (1, 5), (2, 4), (3, 3), (4, 4))] == [0, 1, 2, 3, 4]
+    assert [fewest_whites(Rectangle(*shape)) for shape in ((2, 2), (1, 5), (2, 4), (3, 3), (4, 4))] == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("shape", [(4, 4), (3, 3), (4, 2), (5, 5), (1, 2)])

@@ -4,6 +4,7 @@ import pytest
 import sympy
 from sympy import Symbol, fibonacci, simplify, summation
 
+from toolkit.games import GAMES, get_rules
 from toolkit.theory import closed_forms
 from toolkit.theory.scores import forced_fours
 
@@ -35,6 +36,12 @@ def test_the_highest_score_with_one_spawn(p4, spawn):
     assert simplify(formula("max_sum", p4=p4) / 2**spawn - 2 - formula("max_moves", p4=p4)) == 0
 
 
+def test_the_highest_score_and_the_longest_game_with_spawns_from_4_to_16():
+    rules = get_rules(odds={4: 0.5, 16: 0.5})
+    assert simplify(summation((k - 2) * 2**k, (k, 4, c + 3)) - formula("max_score", rules)) == 0
+    assert simplify(summation(2**k, (k, 4, c + 3)) / 4 - 2 - formula("max_moves", rules)) == 0
+
+
 def test_a_game_that_stops_earlier_loses_at_least_the_fours_that_it_saves():
     loss = (q - 1) * 2**q - (q - 2) * 2 ** (q - 1)
     assert simplify(loss - q * 2 ** (q - 1)) == 0
@@ -62,9 +69,10 @@ def test_the_tight_sums(cells):
         assert forced_fours(cells, total) == sum(passed + 4 <= total for passed in tight)
 
 
-@pytest.mark.parametrize("p4", [None, 0])
-def test_the_fibonacci_sum_by_induction(p4):
-    tile, total = formula("max_tile", "fibonacci", p4=p4), formula("max_sum", "fibonacci", p4=p4)
+@pytest.mark.parametrize("odds", [None, {1: 1}, {1: 0.5, 8: 0.5}])
+def test_the_fibonacci_sum_by_induction(odds):
+    rules = get_rules("fibonacci", odds=odds)
+    tile, total = formula("max_tile", rules), formula("max_sum", rules)
     assert total.subs(c, 1) == tile.subs(c, 1)
     step = total.subs(c, c + 1) - total - tile.subs(c, c + 1)
     highest = max((term.args[0] for term in step.atoms(fibonacci)), key=lambda index: index.subs(c, 0))
@@ -85,7 +93,7 @@ def test_the_deck_formula_counts_the_threes_of_the_worst_deal():
     assert all(formula("min_score", "threes").subs(c, n) == 3 * worst[:n].count(3) for n in range(2, 120))
 
 
-@pytest.mark.parametrize("game", ["2048", "threes", "threes-kylen314", "fibonacci"])
+@pytest.mark.parametrize("game", [*GAMES, get_rules(opening=9)], ids=str)
 @pytest.mark.parametrize("cells", [12, 17, 300])
 def test_expressions_texts_and_integers_agree(game, cells):
     for form in closed_forms(1, cells, game).values():

@@ -12,13 +12,14 @@ EXAMPLES = """
   python -m toolkit.bounds 8 8 --game 2048 --explain
   python -m toolkit.bounds 4 4 --p4 0 --tile 1024 --json
   python -m toolkit.bounds 2 2 --verify
+  python -m toolkit.bounds 2 2 --depth 2
+  python -m toolkit.bounds 4 4 --wall 1,1 --game 2048 --odds 2:0.8,4:0.15,8:0.05
 """
 
 
 def _answer(args: Namespace) -> Reply:
-    return Reply(
-        bounds(args.rows, args.cols, args.game, p4=args.p4, tile=args.tile, explain=args.explain, verify=args.verify)
-    )
+    options = {name: getattr(args, name) for name in ("p4", "odds", "depth", "tile", "explain", "verify")}
+    return Reply(bounds(args.rows, args.cols, args.game, walls=args.wall, **options))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

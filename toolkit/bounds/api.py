@@ -1,29 +1,41 @@
 """Putting the table together: which bounds to show, what each assumes, and which games reach it."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from toolkit._results import alternatives, plural
-from toolkit.bounds.results import Bound, Bounds, is_upper
+from toolkit.bounds.results import Bound, Bounds, board_text, is_upper
 from toolkit.errors import CheckFailed, InputError
-from toolkit.games import Rules, get_rules
-from toolkit.games.board import checked_shape
+from toolkit.games import FivesTiles, PowersOfTwo, Rules, ThreesTiles, get_rules
+from toolkit.games.board import Cell, checked_shape
 from toolkit.games.catalogue import Probability
+from toolkit.games.contract import differences
+from toolkit.games.dealers import BONUS_GAP, FIRST_BONUS, DeckDealer, OddsDealer
+from toolkit.games.topology import Rectangle, Topology
 from toolkit.theory import ClosedForm, rank_envelope
 from toolkit.theory.counting import target_rank
 from toolkit.theory.envelope import spawn_ranks
-from toolkit.theory.exhaustive import SEARCHED_CELLS, search_extremes
+from toolkit.theory.exhaustive import is_searchable, search_extremes
 from toolkit.theory.forms import (
     CELLS_WITHOUT_BONUS,
     CHECKERBOARD,
     MAX_BOUNDED_CELLS,
     WINNING_TILE,
+    count_text,
     fewest_moves_form,
     forms_of,
+    require_covered,
+    why_no_min_score,
 )
 from toolkit.witness import load_witness
 from toolkit.witness.api import Entry, index
 
 _TO_TILE = "fewest_moves_to_"
+_OTHER_BOARD = (
+    "The proofs see of this board only its number of cells and, in a game with a deck, its lanes. A bound may lie far "
+    "from what a game reaches, and the shipped witnesses are games on plain rectangles, so none counts here. "
+    "fewest_moves_to_max_tile is to the tile in the line max_tile. On a small board, toolkit.solve is exact."
+)
 _STATUSES = {
     "attained": "attained: no game passes the bound, and a shipped game reaches it (see toolkit.witness).",
     "proved": "proved: no game passes the bound, but none is shown here to reach it.",
@@ -34,63 +46,90 @@ _STATUSES = {
 def bounds(
     rows: int,
     cols: int,
-    game: str | None = None,
+    game: str | Rules | None = None,
     *,
     p4: Probability | None = None,
+    odds: Mapping[int, Probability] | None = None,
+    walls: Collection[Cell] | None = None,
+    depth: int | None = None,
     tile: int | None = None,
     explain: bool = False,
     verify: bool = False,
 ) -> Bounds:
     """The proved bounds of one game, or by default of 2048 and Threes!, on up to a million cells.
 
-    `p4` matters only when it is 0 or 1. `tile` asks for the fewest moves to that tile of 2048.
+    `p4`, `odds`, `walls` and `depth` are those of `get_rules`. Of the odds, it matters only which tiles can spawn.
+    A note names any bound whose proof does not hold on this board, and rules that no proof covers are refused.
+    `tile` asks for the fewest moves to that tile of 2048. `explain` adds each formula and its argument.
     `verify` replays the witnesses, and finds each exact figure wherever a complete search takes only seconds.
 
     >>> table = bounds(4, 4)
     >>> table["2048", "max_score"].value, table["threes", "min_score"].value
     (3932100, 12)
+    >>> bounds(2, 2, "2048", depth=2)["max_score"]
+    <Bound 2048 max_score 7140: upper, proved>
     """
-    rows, cols = checked_shape(rows, cols, MAX_BOUNDED_CELLS)
-    games = [get_rules("2048", p4=p4), get_rules("threes")] if game is None else [get_rules(str(game), p4=p4)]
-    if tile is not None and games[0].name != "2048":
+    games = [get_rules("2048" if game is None else game, p4=p4, odds=odds, walls=walls, depth=depth)]
+    require_covered(games[0])
+    rows, cols = checked_shape(rows, cols, MAX_BOUNDED_CELLS, least=2 // games[0].depth)
+    topology = games[0].on(rows, cols)
+    if tile is not None and games[0].tiles != PowersOfTwo():
         raise InputError("the fewest moves to a tile are bounded for 2048 only")
     found: list[Bound] = []
-    notes: list[str] = []
+    notes = [] if isinstance(topology, Rectangle) else [_OTHER_BOARD]
+    if game is None:
+        try:
+            (threes := get_rules("threes", walls=walls, depth=depth)).opening_sizes(rows, cols)
+            games.append(threes)
+        except InputError as error:  # the walls leave no room for its opening
+            notes.append(f"Threes! is left out: {error}.")
     for rules in games:
-        known = with_witnesses(_proved(rows, cols, rules, tile), shipped_games((rows, cols), rules))
-        searched = verify and rows * cols <= SEARCHED_CELLS.get(rules.name, 0)
-        found += _searched(rows, cols, rules, known) if searched else known
-        notes += _notes(rules, {bound.name: bound.value for bound in known})
-        if verify and not searched and not any(bound.witness for bound in known):
-            notes.append(
-                f"Nothing was verified for {rules.name}: {rows}x{cols} has no shipped witness, "
-                "and is too large for a complete search here."
-            )
+        lines, remarks = _lines(topology, rules, tile, verify)
+        found, notes = found + lines, notes + remarks
     if verify and (names := dict.fromkeys(bound.witness for bound in found if bound.witness)):
         moves = sum(load_witness(name).verdict.moves for name in names)
         notes.append(f"The referee has replayed {plural(len(names), 'game')}, {plural(moves, 'move')} in all.")
     notes += [meaning for status, meaning in _STATUSES.items() if any(bound.status == status for bound in found)]
-    return Bounds((rows, cols), tuple(found), tuple(notes), explain)
+    return Bounds(
+        (rows, cols), tuple(found), tuple(notes), explain, None if isinstance(topology, Rectangle) else topology
+    )
 
 
-def _proved(rows: int, cols: int, rules: Rules, tile: int | None) -> list[Bound]:
-    cells = rows * cols
-    forms = list(forms_of(rows, cols, rules).items())
-    if rules.name == "2048":
+def _lines(topology: Topology, rules: Rules, tile: int | None, verify: bool) -> tuple[list[Bound], list[str]]:
+    """One game's part of the table, and its notes."""
+    known = with_witnesses(_proved(topology, rules, tile), shipped_games(topology.size, rules))
+    notes = _notes(topology, rules, {bound.name: bound.value for bound in known})
+    if verify and is_searchable(*topology.size, rules):
+        exact = _searched(topology, rules, known)
+        unmade = {bound.name for bound in known if bound.name.startswith(_TO_TILE)} - {bound.name for bound in exact}
+        return exact, notes + [f"{name} is left out: the search shows that no game makes that tile." for name in unmade]
+    if verify and not any(bound.witness for bound in known):
+        notes.append(
+            f"Nothing was verified for {rules.name}: {board_text(topology)} has no shipped witness, "
+            "and is too large for a complete search here."
+        )
+    return known, notes
+
+
+def _proved(topology: Topology, rules: Rules, tile: int | None) -> list[Bound]:
+    cells, by_name = len(topology), forms_of(*topology.size, rules)
+    forms = list(by_name.items())
+    if rules.tiles == PowersOfTwo():
         forms[-2:-2] = _fewest_moves(cells, rules, tile)  # before the fewest moves to the largest tile
-    if rules.scores_board and (rows, cols) == (4, 4):
+    if rules.tiles == ThreesTiles() and topology == Rectangle(4, 4) and "min_score" in by_name:
         forms.append(("min_score_checkerboard", CHECKERBOARD))
     found = []
     for name, form in forms:
         kind = "upper" if is_upper(name) else "lower"
-        found.append(Bound(rules.name, name, form.value(cells), kind, "proved", _assumes(rules, name, cells), form))
+        found.append(Bound(rules.name, name, form.value(cells), kind, "proved", _assumes(topology, rules, name), form))
     return found
 
 
 def _fewest_moves(cells: int, rules: Rules, tile: int | None) -> list[tuple[str, ClosedForm]]:
     """The line for the chosen tile or, if the board can make it, for 2048."""
     tiles, top = rules.tiles, rank_envelope(cells, rules)[0]
-    rank = target_rank(WINNING_TILE if tile is None else tile, rules, least=tiles.value(spawn_ranks(rules)[0]))
+    least = tiles.value(spawn_ranks(rules)[0])
+    rank = tiles.rank(WINNING_TILE) if tile is None else target_rank(tile, rules, least)
     if rank <= top:
         return [(f"{_TO_TILE}{tiles.label(rank)}", fewest_moves_form(rank, rules))]
     if tile is not None:
@@ -98,22 +137,24 @@ def _fewest_moves(cells: int, rules: Rules, tile: int | None) -> list[tuple[str,
     return []
 
 
-def _assumes(rules: Rules, name: str, cells: int) -> str:
-    if not rules.scores_board:
-        spawns = f"spawns {alternatives(map(rules.tiles.value, spawn_ranks(rules)))}"
+def _assumes(topology: Topology, rules: Rules, name: str) -> str:
+    label = rules.tiles.label
+    if not rules.cards:
+        spawns = f"spawns {alternatives(map(label, spawn_ranks(rules)))}"
         if name.startswith(_TO_TILE) or name == "max_moves":
-            return f"{spawns}; two opening tiles"
+            opening = rules.opening_sizes(*topology.size)[0]
+            return f"{spawns}; {count_text(opening)} opening tile{'s' * (opening > 1)}"
         return f"{spawns}; " + ("the score at game over" if name == "min_score" else "no tile ends the game")
     if name == "min_score_checkerboard":
         return "at game over, no two of the 1s and 2s touch"
     if name == "min_score":
         return "the score at game over; 12-card decks"
-    if cells <= CELLS_WITHOUT_BONUS:
-        return "spawns 1, 2 or 3; no bonus before a 48"
-    return "12288 ends the game" + ("; bonus <= largest / 8" if name == "max_score" else "")
+    if len(topology) <= CELLS_WITHOUT_BONUS:
+        return f"spawns {alternatives(rules.cards)}; no bonus before a {label(FIRST_BONUS + BONUS_GAP)}"
+    return f"{label(rules.final_rank or 0)} ends the game" + ("; bonus <= largest / 8" if name == "max_score" else "")
 
 
-def _notes(rules: Rules, values: dict[str, int]) -> list[str]:
+def _notes(topology: Topology, rules: Rules, values: dict[str, int]) -> list[str]:
     notes = []
     if "min_score_checkerboard" in values:
         notes.append(
@@ -121,18 +162,33 @@ def _notes(rules: Rules, values: dict[str, int]) -> list[str]:
             f"two of the 1s and 2s may touch at the end, but the real rules let a 1 rest beside a 1 and a 2 beside "
             f"a 2, which lowers it to {values['min_score']}."
         )
+    elif rules.tiles == ThreesTiles() and topology.size == (4, 4):
+        notes.append(
+            f"{rules.name}: min_score_checkerboard is left out: it is for the usual deck on the plain 4x4 board."
+        )
     if "max_tile" not in values:
         notes.append(f"{rules.name} has no final tile and its bonuses keep growing, so we know of no upper bounds.")
+    if "min_score" not in values:
+        notes.append(f"{rules.name}: min_score is left out: {why_no_min_score(topology, rules)}.")
+    if rules.tiles == FivesTiles():
+        notes.append(f"{rules.name}: its odds, scoring and ending are assumed to be those of Threes!, rank for rank.")
     return notes
 
 
-def _searched(rows: int, cols: int, rules: Rules, known: list[Bound]) -> list[Bound]:
-    figures, proved = search_extremes(rows, cols, rules), [bound for bound in known if bound.status != "witnessed"]
-    for bound in proved:
-        exact = figures[bound.name]
-        if exact > bound.value if is_upper(bound.name) else exact < bound.value:
-            raise CheckFailed(f"{bound.game} {bound.name}: the search found {exact}, past the bound {bound.value}")
-    return [replace(bound, value=figures[bound.name], kind="exact", status="exhaustive") for bound in proved]
+def _searched(topology: Topology, rules: Rules, known: list[Bound]) -> list[Bound]:
+    figures, exact = search_extremes(*topology.size, rules), []
+    top_bound = next((bound.value for bound in known if bound.name == "max_tile"), None)
+    for bound in known:
+        if bound.name not in figures:  # a witnessed line, or a tile that no game makes
+            continue
+        form, value = bound.form, figures[bound.name]
+        if bound.name == "fewest_moves_to_max_tile" and figures["max_tile"] != top_bound:
+            form = fewest_moves_form(rules.tiles.rank(figures["max_tile"]), rules)
+        proved = form.value(len(topology))
+        if value > proved if is_upper(bound.name) else value < proved:
+            raise CheckFailed(f"{bound.game} {bound.name}: the search found {value}, past the bound {proved}")
+        exact.append(replace(bound, value=value, kind="exact", status="exhaustive", form=form))
+    return exact
 
 
 def shipped_games(shape: tuple[int, int], rules: Rules) -> dict[str, Entry]:
@@ -140,9 +196,18 @@ def shipped_games(shape: tuple[int, int], rules: Rules) -> dict[str, Entry]:
     return {
         name: entry
         for name, entry in index().items()
-        if (entry.task.rules.name, entry.task.shape) == (rules.name, tuple(sorted(shape)))
-        and (rules.scores_board or spawn_ranks(entry.task.rules) == spawn_ranks(rules))
+        if entry.task.shape == tuple(sorted(shape))
+        and set(differences(entry.task.rules, rules)) <= {"dealer"}
+        and _possible_deals(entry.task.rules) == _possible_deals(rules)
     }
+
+
+def _possible_deals(rules: Rules) -> object:
+    """Equal for dealers that differ in their odds alone."""
+    dealer = rules.dealer
+    if isinstance(dealer, OddsDealer):
+        return spawn_ranks(rules), dealer.opening
+    return (dealer.deck, dealer.opening, 0 < dealer.bonus_odds < 1) if isinstance(dealer, DeckDealer) else dealer
 
 
 def with_witnesses(proved: list[Bound], games: dict[str, Entry]) -> list[Bound]:

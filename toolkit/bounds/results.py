@@ -5,7 +5,19 @@ from dataclasses import dataclass, field
 from textwrap import fill
 from typing import Any
 
-from toolkit._results import LONG_IN_JSON, LONG_IN_TEXT, Html, Result, Table, facts, html_text, math_html, parts_html
+from toolkit._results import (
+    LONG_IN_JSON,
+    LONG_IN_TEXT,
+    Html,
+    Result,
+    Table,
+    facts,
+    html_text,
+    math_html,
+    parts_html,
+    plural,
+)
+from toolkit.games.topology import Rectangle, Topology
 from toolkit.theory import ClosedForm
 
 TEXT_WIDTH = 100
@@ -55,6 +67,7 @@ class Bounds(Result):
     bounds: tuple[Bound, ...]
     notes: tuple[str, ...] = ()
     explained: bool = False  # whether the text and the JSON carry the arguments
+    topology: Topology | None = None  # unless the board is a plain rectangle
 
     def __getitem__(self, key: str | tuple[str, str]) -> Bound:
         found = [bound for bound in self.bounds if key in (bound.name, (bound.game, bound.name))]
@@ -67,7 +80,7 @@ class Bounds(Result):
 
     @property
     def cells(self) -> int:
-        return self.shape[0] * self.shape[1]
+        return len(self.topology or Rectangle(*self.shape))
 
     def _value_text(self, bound: Bound) -> str:
         if bound.value >= LONG_IN_TEXT:
@@ -78,9 +91,8 @@ class Bounds(Result):
         return f"2^{bound.value.bit_length() - 1} = {bound.value}" if is_long_power else str(bound.value)
 
     def _title(self) -> str:
-        return (
-            f"Bounds on {self.shape[0]}x{self.shape[1]} ({self.cells:,} cells), over every choice of slides and spawns"
-        )
+        board = board_text(self.topology or Rectangle(*self.shape))
+        return f"Bounds on {board} ({self.cells:,} cells), over every choice of slides and spawns"
 
     def _parts(self) -> list[object]:
         rows = [("game", "name", "value", f"proved, at c = {self.cells:,}", "kind", "status", "assumes")]
@@ -116,9 +128,13 @@ class Bounds(Result):
             keys = {key: getattr(bound, key) for key in ("game", "name", "value", "kind", "status", "assumes")}
             return {**keys, "value": value, **proof}
 
+        board = {}
+        if topology := self.topology:
+            board = {"depth": topology.planes, "walls": [*map(list, sorted(topology.walls))], "cells": self.cells}
         return {
             "rows": self.shape[0],
             "cols": self.shape[1],
+            **board,
             "bounds": [*map(entry, self.bounds)],
             "notes": [*self.notes],
         }
@@ -135,3 +151,9 @@ def _explanation(bound: Bound) -> str:
 
 def is_upper(name: str) -> bool:
     return name.startswith("max_")
+
+
+def board_text(topology: Topology) -> str:
+    """Such as `4x4`, `2x2x2` or `3x3 with 1 wall`."""
+    sides = "x".join(map(str, topology.size)) + f"x{topology.planes}" * (topology.planes > 1)
+    return f"{sides} with {plural(len(topology.walls), 'wall')}" if topology.walls else sides

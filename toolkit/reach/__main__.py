@@ -14,7 +14,7 @@ from toolkit.formats import read_board, write_record
 from toolkit.formats.text import check_outputs, quoted
 from toolkit.reach import decide, estimate_states
 from toolkit.reach.api import DEFAULT_SECONDS
-from toolkit.reach.invariants import check_rules
+from toolkit.reach.invariants import covered_rules, suggesting_no_other_game
 from toolkit.reach.sampling import DEFAULT_WORK
 
 EXAMPLES = """
@@ -35,6 +35,7 @@ def _score(text: str) -> int:
     return int(re.sub(r"\D", "", text))
 
 
+@suggesting_no_other_game()
 def _answer(args: Namespace) -> Reply:
     check_not_empty(args, "board")
     if (args.board is None) == (args.estimate is None):
@@ -42,7 +43,7 @@ def _answer(args: Namespace) -> Reply:
     others, place = (FOR_BOARD, "a BOARD") if args.estimate else (FOR_ESTIMATE, "--estimate")
     if misplaced := next((name for name in others if getattr(args, name) is not None), None):
         raise InputError(f"--{misplaced} goes with {place}")
-    check_rules(rules := Command.rules(args))
+    rules = covered_rules(Command.rules(args))
     if args.estimate:
         if args.samples is None:
             raise InputError("--estimate needs --samples N")

@@ -8,10 +8,10 @@ from toolkit._engine.resources import thread_count
 from toolkit._progress import brief_interrupt
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source
-from toolkit.games import Rules, get_rules
+from toolkit.games import Rules
 from toolkit.games.board import whole_number
 from toolkit.reach.deciding import at_a_glance, judged_claim, timed_search
-from toolkit.reach.invariants import ShapedGame, check_rules
+from toolkit.reach.invariants import ShapedGame, covered_rules, suggesting_no_other_game
 from toolkit.reach.results import Decision, StateEstimate
 from toolkit.reach.sampling import DEFAULT_WORK, Sampling, estimate_of, sample_outcomes
 from toolkit.replay.given import given_board
@@ -36,8 +36,9 @@ def decide(
     >>> decide("8 16/32 64").invariant, decide("4 8/32 16").answer
     ('envelope', 'yes')
     """
-    check_rules(rules := get_rules(game))
-    board = given_board(board, rules)
+    rules = covered_rules(game)
+    with suggesting_no_other_game():
+        board = rules.board(given_board(board, rules))
     checked, score = ShapedGame.checked(rules, *board.shape), None if score is None else whole_number(score, "score", 0)
     Budget(seconds)  # refuses a bad limit even where no search is needed
     decision = at_a_glance(board, checked)
@@ -71,7 +72,7 @@ def estimate_states(
     >>> found.low <= 110 <= found.high, found.unknown
     (True, 0)
     """
-    checked = ShapedGame.checked(get_rules(game), rows, cols)
+    checked = ShapedGame.checked(game, rows, cols)
     if (samples := whole_number(samples, "samples", 1)) > MAX_SAMPLES:
         raise TooLarge(f"samples may be at most {MAX_SAMPLES:,}")
     if (full := samples if full is None else whole_number(full, "full", 1)) > samples:

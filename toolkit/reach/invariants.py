@@ -1,14 +1,17 @@
 """The game in question, and what each of its boards obeys, in plain Python. docs/reachability.md has the proofs."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 from toolkit._results import alternatives, plural
-from toolkit.errors import InputError, TooLarge
+from toolkit.errors import InputError, TooLarge, Unsupported
 from toolkit.games import Board, Rules, get_rules
 from toolkit.games.board import Cell, checked_shape, lanes
+from toolkit.games.contract import PARTS, differences, independent_odds, overridden
 from toolkit.theory.envelope import spawn_ranks
 
 SIDE = 4  # every board lies in the top left of a frame of this side
@@ -25,8 +28,8 @@ class ShapedGame:
     spawns: tuple[int, ...]  # ranks, rising
 
     @classmethod
-    def checked(cls, rules: Rules, rows: int, cols: int) -> "ShapedGame":
-        check_rules(rules)
+    def checked(cls, game: str | Rules, rows: int, cols: int) -> "ShapedGame":
+        rules = covered_rules(game)
         rows, cols = checked_shape(rows, cols)
         if max(rows, cols) > SIDE:
             raise TooLarge(
@@ -72,15 +75,34 @@ class ShapedGame:
         return f"{self.rules} on {self.shape[0]}x{self.shape[1]}"
 
 
-def check_rules(rules: Rules) -> None:
-    if rules.name == "2048" and set(spawn_ranks(rules)) <= {1, 2}:
-        odds = {rules.tiles.value(rank): chance for rank, chance in rules.dealer.odds}  # type: ignore[attr-defined]
-        if rules == get_rules("2048", odds=odds):
-            return
-    raise InputError(
-        f"the backward search covers 2048 with two opening tiles and spawns of 2 or 4, not {rules}. "
-        "For a short game under other rules, try toolkit.sat"
-    )
+def covered_rules(game: str | Rules) -> Rules:
+    with suggesting_no_other_game():
+        rules = get_rules(game)
+    changed = [PARTS[part] for part in differences(rules, get_rules("2048")) if part != "dealer"]
+    changed += [f"method {name}" for name in overridden(rules)]
+    spawns = {rank for rank, _ in independent_odds(rules.dealer) or ()}
+    openings = {rules.dealer.opening_sizes(*shape) for shape in product(range(1, SIDE + 1), repeat=2)}
+    if spawns not in ({1}, {2}, {1, 2}) or openings != {range(2, 3)}:
+        changed.append("dealer")
+    if changed:
+        raise Unsupported(
+            "the backward search covers 2048 on a rectangle, with two opening tiles and spawns of 2 or 4; "
+            f"not {rules}, which differs in its {', '.join(changed)}. "
+            "For a short game under other rules, try toolkit.sat"
+        )
+    return rules
+
+
+@contextmanager
+def suggesting_no_other_game() -> Iterator[None]:
+    """The readers of names and boards advise games that the backward search would refuse next."""
+    try:
+        yield
+    except InputError as error:
+        if cause := re.match(r"unknown game .*?(?=: choose )|.*?(?=; give --game )", str(error)):
+            ranks = "; give --notation ranks if the numbers are exponents" * ("--notation ranks" in str(error))
+            raise InputError(f"{cause[0]}, and the backward search covers only 2048{ranks}") from None
+        raise
 
 
 def is_opening(board: Board, game: ShapedGame) -> bool:

@@ -18,8 +18,9 @@ from zlib import crc32
 from toolkit._engine.executors import Processes
 from toolkit._progress import progress_display
 from toolkit.errors import InputError, OutOfBudget
+from toolkit.formats.records import can_be_named
 from toolkit.formats.text import Source, check_outputs, place, plain_text, quoted, read_bytes, source_name, write_text
-from toolkit.games import Rules
+from toolkit.games import GAMES, Rules
 from toolkit.reach.deciding import at_a_glance, conclusion, load_kernels, start_search
 from toolkit.reach.invariants import ShapedGame
 from toolkit.reach.results import StateEstimate
@@ -80,8 +81,11 @@ class Sampling:
         return [(index, self.outcome(index, in_full)) for index, in_full in batch]
 
     def to_json(self) -> dict[str, Any]:
+        # Only a shipped game's name and parameters are sure to mean the same spawns in a later run.
+        is_shipped = self.rules.name in GAMES and can_be_named(self.rules)
         return {
             **self.rules.to_json(),
+            **({} if is_shipped else {"spawns": [*map(self.rules.tiles.value, self.game.spawns)]}),
             **{key: getattr(self, key) for key in ("rows", "cols", "below", "seed", "work")},
         }
 
@@ -167,8 +171,9 @@ def _load_checkpoint(path: Source, sampling: Sampling) -> str:
         whole = isinstance(outcomes, str) and isinstance(parameters, dict) and set(outcomes) <= set(OUTCOMES)
         if not whole or stored.get("checksum") != _checksum(parameters, outcomes):
             raise InputError(f"the checkpoint is damaged; {_ADVICE}")
-        for key, value in sampling.to_json().items():
-            if (theirs := stored["job"].get(key)) != value:
+        ours = sampling.to_json()
+        for key in ours | stored["job"]:
+            if (theirs := stored["job"].get(key)) != (value := ours.get(key)):
                 raise InputError(f"the checkpoint is of a run with {key} {theirs!r}, not {value!r}; {_ADVICE}")
         return str(outcomes)
 

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from toolkit._results import Result, facts
-from toolkit.games import Board, Rules, get_rules
+from toolkit.games import Board, Rules
 from toolkit.games.board import whole_number
 from toolkit.reach.invariants import SIDE, ShapedGame, crowded_rank, is_opening, last_spawns
 from toolkit.theory.counting import target_rank
@@ -38,7 +38,7 @@ class Superset(Result):
     _top_rank: int = field(repr=False)
 
     def __init__(self, rows: int, cols: int, game: str | Rules = "2048", *, below: int | None = None) -> None:
-        checked = ShapedGame.checked(get_rules(game), rows, cols)
+        checked = ShapedGame.checked(game, rows, cols)
         top_rank = checked.top_rank
         if below is not None:
             top_rank = min(top_rank, target_rank(below, checked.rules, least=8) - 1)
@@ -50,7 +50,11 @@ class Superset(Result):
 
     def __contains__(self, board: object) -> bool:
         game = self._game
-        if not isinstance(board, Board) or board.shape != game.shape or board.tiles != game.rules.tiles:
+        if not isinstance(board, Board) or (board.shape, board.tiles, board.topology) != (
+            game.shape,
+            game.rules.tiles,
+            None,
+        ):
             return False
         ranks = board.tile_ranks()
         return (

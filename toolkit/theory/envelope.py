@@ -7,29 +7,54 @@ from math import comb
 from typing import Any
 
 from toolkit._results import Result, facts, number_text
-from toolkit.errors import InputError
-from toolkit.games import Rules, get_rules
+from toolkit.errors import Unsupported
+from toolkit.games import GAMES, Rules, Tiles, get_rules
 from toolkit.games.board import checked_shape, images, whole_number
-from toolkit.games.dealers import OddsDealer
+from toolkit.games.contract import independent_odds, merges_in_pairs, require_parts
 
 MAX_COUNTED_CELLS = 144
+SOLVE_IT = "On a small board, toolkit.solve finds the exact extremes of any variant"
 
 
 def spawn_ranks(rules: Rules) -> list[int]:
     """The ranks that can spawn, rising, in a game whose spawns are independent."""
-    if not isinstance(rules.dealer, OddsDealer):
-        raise InputError(f"this covers 2048 and fibonacci, not {rules.name}, which deals from a deck")
-    return [rank for rank, _ in rules.dealer.odds]
+    if (odds := independent_odds(rules.dealer)) is None:
+        raise Unsupported(
+            f"this needs each tile to be drawn afresh, as in 2048, but {rules.name} deals from a deck or by a rule of "
+            "its own. toolkit.states and solve take any dealer"
+        )
+    return [rank for rank, _ in odds]
+
+
+def require_pairwise_merges(rules: Rules, subject: str) -> None:
+    require_parts(rules, subject)
+    if not merges_in_pairs(rules):
+        raise Unsupported(f"{subject} holds for the two shipped slide rules, and {rules.name} has another. {SOLVE_IT}")
+
+
+def shipped_game(tiles: Tiles) -> Rules | None:
+    """The first one that has these tiles."""
+    return next((rules for rules in map(get_rules, GAMES) if rules.tiles == tiles), None)
+
+
+def merge_span(tiles: Tiles) -> int | None:
+    """How many ranks a tile can lie above the smaller of its two parts. It is known for the shipped tiles only."""
+    return tiles.merge_span if shipped_game(tiles) else None  # type: ignore[attr-defined]
 
 
 def rank_envelope(cells: int, game: str | Rules = "2048") -> range:
     """The highest rank that the largest tile can have, then the second largest, and so on.
 
+    It holds on any topology. `cells` counts those that a tile can stand on, so no walls.
+
     >>> list(rank_envelope(4))
     [5, 4, 3, 2]
     """
     rules, cells = get_rules(game), whole_number(cells, "cells", 2)
-    largest_spawn, span = spawn_ranks(rules)[-1], rules.tiles.merge_span
+    require_pairwise_merges(rules, "the rank envelope")
+    if (span := merge_span(rules.tiles)) is None:
+        raise Unsupported(f"the rank envelope is proved for the shipped tiles, and {rules.name} has others. {SOLVE_IT}")
+    largest_spawn = spawn_ranks(rules)[-1]
     return range(largest_spawn + span * (cells - 1), largest_spawn - 1, -span)
 
 

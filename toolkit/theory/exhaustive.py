@@ -1,12 +1,14 @@
 """The true extremes of a tiny game, by complete search over the plain rules."""
 
 from collections import defaultdict
+from math import log2
 from typing import NamedTuple
 
 from toolkit.games import Rules, State
+from toolkit.theory.envelope import rank_envelope, spawn_ranks
 
-# The most cells on which the search takes a few seconds.
-SEARCHED_CELLS = {"2048": 6, "fibonacci": 5, "threes": 4}
+# The largest games on which the search takes seconds: with a deck, by their cells; else by their boards, such as 2x3's.
+MAX_CELLS_WITH_DECK, MAX_BOARDS = 4, 8**6
 
 
 class _Paths(NamedTuple):
@@ -21,8 +23,17 @@ class _Paths(NamedTuple):
         return _Paths(min(self[0], other[0]), max(self[1], other[1]), min(self[2], other[2]), max(self[3], other[3]))
 
 
+def is_searchable(rows: int, cols: int, rules: Rules) -> bool:
+    """For rules that the closed forms cover."""
+    cells = len(rules.on(rows, cols))
+    if rules.cards:
+        return cells <= MAX_CELLS_WITH_DECK
+    contents = rank_envelope(cells, rules)[0] - spawn_ranks(rules)[0] + 2  # of one cell, which may be empty
+    return cells * log2(contents) <= log2(MAX_BOARDS)
+
+
 def search_extremes(rows: int, cols: int, rules: Rules) -> dict[str, int]:
-    """Each figure by its name in the table of bounds."""
+    """Each figure by its name in the table of bounds. The fewest moves are to that tile, or a larger one."""
     layers: dict[int, dict[State, _Paths]] = defaultdict(dict)
 
     def arrive(state: State, paths: _Paths) -> None:
@@ -37,7 +48,7 @@ def search_extremes(rows: int, cols: int, rules: Rules) -> dict[str, int]:
         tile_sum = min(layers)
         for state, (least, most, fewest, longest) in layers.pop(tile_sum).items():
             board, slides = state.board, rules.slides(state.board)
-            fewest_moves[board.max_tile] = min(fewest, fewest_moves.get(board.max_tile, fewest))
+            fewest_moves[board.top_rank] = min(fewest, fewest_moves.get(board.top_rank, fewest))
             most_moves = max(most_moves, longest)
             if not slides:
                 final_scores |= {rules.score(board, least), rules.score(board, most)}
@@ -45,12 +56,15 @@ def search_extremes(rows: int, cols: int, rules: Rules) -> dict[str, int]:
                 paths = _Paths(least + after.points, most + after.points, fewest + 1, longest + 1)
                 for _, following in rules.spawns(state, after):
                     arrive(following, paths)
+    top = max(fewest_moves)
+    for rank in range(top - 1, 0, -1):
+        fewest_moves[rank] = min(fewest_moves[rank + 1], fewest_moves.get(rank, most_moves))
     return {
-        "max_tile": max(fewest_moves),
+        "max_tile": rules.tiles.value(top),
         "max_score": max(final_scores),
         "max_sum": tile_sum,
         "max_moves": most_moves,
-        "fewest_moves_to_max_tile": fewest_moves[max(fewest_moves)],
+        "fewest_moves_to_max_tile": fewest_moves[top],
         "min_score": min(final_scores),
-        **{f"fewest_moves_to_{tile}": moves for tile, moves in fewest_moves.items()},
+        **{f"fewest_moves_to_{rules.tiles.label(rank)}": moves for rank, moves in fewest_moves.items()},
     }

@@ -1,23 +1,28 @@
 """The proved bounds of each game, as formulas in the number of cells `c`, each with its proof."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import comb
 from typing import TYPE_CHECKING, Any
 
-from toolkit.games import Rules, get_rules
-from toolkit.games.board import checked_shape, whole_number
+from toolkit._results import alternatives
+from toolkit.errors import TooLarge, Unsupported
+from toolkit.games import PowersOfTwo, Rules, ThreesTiles, Tiles, get_rules
+from toolkit.games.board import Cell, checked_shape, whole_number
 from toolkit.games.catalogue import Probability
-from toolkit.games.dealers import BatchDealer
+from toolkit.games.contract import PARTS, differences, overridden
+from toolkit.games.dealers import BONUS_GAP, BatchDealer, DeckDealer, OddsDealer
 from toolkit.games.tiles import fibonacci as fibonacci_number
-from toolkit.theory.envelope import spawn_ranks
+from toolkit.games.topology import Rectangle, Topology
+from toolkit.theory.envelope import SOLVE_IT, shipped_game, spawn_ranks
 
 if TYPE_CHECKING:
     import sympy
 
 MAX_BOUNDED_CELLS = 1_000_000  # the Threes! deck argument needs c < 3^13
+MAX_SPAWN_RANK = 32
 WINNING_TILE = 2048
 
 
@@ -79,24 +84,47 @@ def fibonacci(index: Any) -> Any:
     return sympy.fibonacci(index)
 
 
-def closed_forms(rows: int, cols: int, game: str = "2048", p4: Probability | None = None) -> dict[str, ClosedForm]:
+def closed_forms(
+    rows: int, cols: int, game: str | Rules = "2048", p4: Probability | None = None
+) -> dict[str, ClosedForm]:
     """Each bound by name. Names that start with `max_` are upper bounds, the others lower bounds.
 
-    Only for Threes! does the shape choose between formulas.
+    The rules may have any topology, and `c` then counts the cells of all planes that are no walls. A bound whose proof
+    does not hold there is left out, and rules that no proof covers are refused. Only for the games with a deck does
+    the board choose between formulas.
 
     >>> form = closed_forms(4, 4)["max_score"]
     >>> form.value(16), form.expression
     (3932100, 4*(2**c - 1)*(c - 1))
     """
-    return forms_of(*checked_shape(rows, cols, MAX_BOUNDED_CELLS), get_rules(str(game), p4=p4))
+    return forms_of(rows, cols, get_rules(game, p4=p4))
 
 
 def forms_of(rows: int, cols: int, rules: Rules) -> dict[str, ClosedForm]:
-    """As `closed_forms`, for rules that differ from their game's defaults in `p4` at most."""
-    rules.opening_sizes(rows, cols)
-    if rules.scores_board:
-        return forms_threes(rows, cols, rules)
-    return forms_2048(rules) if rules.name == "2048" else forms_fibonacci(rules)
+    require_covered(rules)
+    rows, cols = checked_shape(rows, cols, MAX_BOUNDED_CELLS, least=2 // rules.depth)
+    opening = rules.opening_sizes(rows, cols)[-1]
+    if rules.cards:
+        return _forms_threes(rules.on(rows, cols), rules, opening)
+    return _forms_2048(rules, opening) if rules.tiles == PowersOfTwo() else _forms_fibonacci(rules)
+
+
+def require_covered(rules: Rules) -> None:
+    """No proof uses the odds of a spawn or its place, and each says what it needs of the board. All else matters."""
+    if methods := overridden(rules):
+        raise Unsupported(f"no proof covers a subclass of Rules that overrides {alternatives(methods)}. {SOLVE_IT}")
+    if (shipped := shipped_game(rules.tiles)) is None:
+        raise Unsupported(f"no proof covers {rules.name}, whose tiles are not those of a shipped game. {SOLVE_IT}")
+    free = {"spawns_in_lanes", "topology", "walls", "depth"}
+    if type(rules.dealer) in ((DeckDealer, BatchDealer) if shipped.cards else (OddsDealer,)):
+        free.add("dealer")
+    if rules.final_rank is None:
+        free.add("final_rank")
+    if parts := [PARTS[part] for part in differences(rules, shipped) if part not in free]:
+        unlike = f"they have the tiles of {shipped}, but not its {alternatives(parts)}"
+        raise Unsupported(f"no proof covers these rules: {unlike}. {SOLVE_IT}")
+    if not rules.cards and spawn_ranks(rules)[-1] > MAX_SPAWN_RANK:
+        raise TooLarge(f"the bounds take spawns up to {rules.tiles.label(MAX_SPAWN_RANK)}")
 
 
 # 2048 and Fibonacci 2048
@@ -117,12 +145,12 @@ _SCORE = (
     "its next tile falls short of 2^q, q = c+1-m, which costs q 2^(q-1) >= 4(c-m). That is 4c again."
 )
 _MOVES = (
-    "A game that stands on the sum S after spawning f 4s has dealt S/2 - f tiles, two of them as its opening. "
+    "A game that stands on the sum S after spawning f 4s has dealt S/2 - f tiles, {opening} of them as its opening. "
     "Each tight sum passed costs a 4 (see max_score), and a step of 2 in S passes at most one. So the count "
     "is greatest at the largest sum, 2^(c+2) - 4, where f >= c."
 )
 _FEWEST = (
-    "A tile 2^k is made of at least 2^k/{spawn} spawned tiles, and the opening deals two. The last of them "
+    "A tile 2^k is made of at least 2^k/{spawn} spawned tiles, and the opening deals {opening}. The last of them "
     "to arrive must then double at least k-{top} times, and a tile merges at most once in a move."
 )
 _FIBONACCI_ENVELOPE = (
@@ -134,47 +162,64 @@ _FIBONACCI_ENVELOPE = (
 _MIN_SCORE = ClosedForm(lambda c: 0, "Only merges score, and none scores less than nothing.")
 
 
-def forms_2048(rules: Rules) -> dict[str, ClosedForm]:
-    spawns = spawn_ranks(rules)
-    top = spawns[-1]
-    envelope = _ENVELOPE.format(spawn=2**top, cap=f"2^(c+{top}-k)")
-    forms = {
-        "max_tile": ClosedForm(lambda c: 2 ** (c + top - 1), envelope),
-        "max_score": ClosedForm(lambda c: 4 * ((c - 1) * (2**c - 1)), _SCORE),
+def _forms_2048(rules: Rules, opening: int) -> dict[str, ClosedForm]:
+    spawns, dealt = spawn_ranks(rules), count_text(opening)
+    low, top = spawns[0], spawns[-1]
+    if spawns == [1, 2]:
+        score = ClosedForm(lambda c: 4 * ((c - 1) * (2**c - 1)), _SCORE)
+        moves = ClosedForm(lambda c: 2 ** (c + 1) - 2 - opening - c, _MOVES.format(opening=dealt))
+    else:
+        earned = f"With only {2**low}s spawning, a tile 2^k has earned"
+        if low < top:
+            earned = f"No spawn is below {2**low}, so a tile 2^k has earned at most"
+        score = ClosedForm(
+            lambda c: (c + top - low - 2) * 2 ** (c + top) - (top - low - 2) * 2**top,
+            f"{earned} (k-{low})2^k. Add this up over the rank envelope.",
+        )
+        moves = ClosedForm(
+            lambda c: 2 ** (c + top - low) - 2 ** (top - low) - opening,
+            f"Each tile dealt adds {'at least ' * (low < top)}{2**low} to the sum (see max_sum), "
+            f"and the opening deals {dealt}.",
+        )
+    return {
+        "max_tile": ClosedForm(lambda c: 2 ** (c + top - 1), _ENVELOPE.format(spawn=2**top, cap=f"2^(c+{top}-k)")),
+        "max_score": score,
         "max_sum": ClosedForm(lambda c: 2 ** (c + top) - 2**top, _SUM),
-        "max_moves": ClosedForm(lambda c: 2 ** (c + 1) - 4 - c, _MOVES),
-        "fewest_moves_to_max_tile": _fewest_moves(lambda c: c - 1, top),
+        "max_moves": moves,
+        "fewest_moves_to_max_tile": _fewest_moves(lambda c: c - 1, top, opening),
         "min_score": _MIN_SCORE,
     }
-    if len(spawns) == 1:
-        forms["max_score"] = ClosedForm(
-            lambda c: (c - 2) * 2 ** (c + top) + 2 ** (top + 1),
-            f"With only {2**top}s spawning, a tile 2^k has earned (k-{top})2^k. Add this up over the rank envelope.",
-        )
-        forms["max_moves"] = ClosedForm(
-            lambda c: 2**c - 3, f"Each tile dealt adds {2**top} to the sum (see max_sum), and the opening deals two."
-        )
-    return forms
+
+
+def count_text(count: int) -> str:
+    return {1: "one", 2: "two"}.get(count, f"{count:,}")
 
 
 def fewest_moves_form(exponent: int, rules: Rules) -> ClosedForm:
-    """The lower bound on the moves to the tile 2^exponent. It does not depend on the board."""
+    """The lower bound on the moves to the tile 2^exponent, or a larger one. It does not depend on the board."""
+    require_covered(rules)
+    if rules.tiles != PowersOfTwo() or not isinstance(rules.dealer, OddsDealer):
+        raise Unsupported("the fewest moves to a tile are bounded for 2048 only")
     top = spawn_ranks(rules)[-1]
     if exponent <= top:
         return ClosedForm(lambda c: 0, "A tile no larger than a spawn needs no move.")
-    return _fewest_moves(lambda c: exponent - top, top)
+    return _fewest_moves(lambda c: exponent - top, top, rules.dealer.opening)
 
 
-def _fewest_moves(doublings: Callable[[Any], Any], top: int) -> ClosedForm:
-    return ClosedForm(lambda c: 2 ** doublings(c) - 2 + doublings(c), _FEWEST.format(spawn=2**top, top=top))
+def _fewest_moves(doublings: Callable[[Any], Any], top: int, opening: int) -> ClosedForm:
+    def moves(c: Any) -> Any:
+        spawned = 2 ** doublings(c) - opening
+        return (spawned if opening <= 2 else larger(0, spawned)) + doublings(c)  # a large opening may hold them all
+
+    return ClosedForm(moves, _FEWEST.format(spawn=2**top, top=top, opening=count_text(opening)))
 
 
-def forms_fibonacci(rules: Rules) -> dict[str, ClosedForm]:
+def _forms_fibonacci(rules: Rules) -> dict[str, ClosedForm]:
     top = spawn_ranks(rules)[-1]
-    envelope = _FIBONACCI_ENVELOPE.format(spawn=top, cap=f"F(2c-2k+{top + 1})")
+    envelope = _FIBONACCI_ENVELOPE.format(spawn=rules.tiles.value(top), cap=f"F(2c-2k+{top + 1})")
     return {
         "max_tile": ClosedForm(lambda c: fibonacci(2 * c + top - 1), envelope),
-        "max_sum": ClosedForm(lambda c: fibonacci(2 * c + top) - 1, _SUM),
+        "max_sum": ClosedForm(lambda c: fibonacci(2 * c + top) - fibonacci(top), _SUM),
         "min_score": _MIN_SCORE,
     }
 
@@ -182,6 +227,7 @@ def forms_fibonacci(rules: Rules) -> dict[str, ClosedForm]:
 # Threes!, where a *white* is a tile of 3 or more
 
 CELLS_WITHOUT_BONUS = 4  # so few cells cannot make the 48 that a bonus needs
+DECK = (4, 4, 4)
 MAX_IMBALANCE = 4  # between the 1s and the 2s on the board: one deck's worth
 SEARCH_BUDGET = 100_000  # cells visited for one count of whites; on large boards the deck argument wins anyway
 
@@ -197,6 +243,9 @@ _SEPARATION = (
     "placement of fewer than {whites} whites shows that their regions cannot be shared out so evenly. "
     "Each white scores at least 3. A game that ends on 12288 instead scores far more."
 )
+_RANK_FOR_RANK = (
+    "This game merges, deals and scores as Threes! does, rank for rank. So argue with the tiles of Threes!: "
+)
 CHECKERBOARD = ClosedForm(
     lambda c: 3 * (c // 2),
     "Suppose that no two of the 1s and 2s may touch at the end. Cover the board with floor(c/2) dominoes: each "
@@ -205,17 +254,22 @@ CHECKERBOARD = ClosedForm(
 )
 
 
-def forms_threes(rows: int, cols: int, rules: Rules) -> dict[str, ClosedForm]:
-    if rules.final_rank is None:  # bonuses grow with the tiles, and no ceiling is known
-        return {"min_score": _min_score(rows, cols, rules)}
-    ceilings = _small_board_ceilings() if rows * cols <= CELLS_WITHOUT_BONUS else _ceilings(rows, cols, rules)
-    return {**ceilings, "min_score": _min_score(rows, cols, rules)}
+def _forms_threes(topology: Topology, rules: Rules, opening: int) -> dict[str, ClosedForm]:
+    forms = {}
+    if rules.final_rank is not None:  # without one, bonuses grow with the tiles, and no ceiling is known
+        small = len(topology) <= CELLS_WITHOUT_BONUS
+        forms = _small_board_ceilings(rules.tiles) if small else _ceilings(topology, rules.tiles, rules.final_rank)
+    if not why_no_min_score(topology, rules):
+        forms["min_score"] = _min_score(topology, opening if isinstance(rules.dealer, BatchDealer) else 0)
+    if rules.tiles == ThreesTiles():
+        return forms
+    return {name: replace(form, argument=_RANK_FOR_RANK + form.argument) for name, form in forms.items()}
 
 
-def _small_board_ceilings() -> dict[str, ClosedForm]:
+def _small_board_ceilings(tiles: Tiles) -> dict[str, ClosedForm]:
     return {
         "max_tile": ClosedForm(
-            lambda c: 3 * 2 ** (c - 1),
+            lambda c: tiles.value(3) * 2 ** (c - 1),
             "No bonus comes before the first 48. Until then, the first moment with k tiles of at least 3*2^j, j > 0, "
             "follows one with k+1 tiles of at least 3*2^(j-1). So the k-th largest tile is at most 3*2^(c-k), and "
             "four cells or fewer never make a 48.",
@@ -227,10 +281,12 @@ def _small_board_ceilings() -> dict[str, ClosedForm]:
     }
 
 
-def _ceilings(rows: int, cols: int, rules: Rules) -> dict[str, ClosedForm]:
-    tiles, final = rules.tiles, rules.final_rank or 0
-    lanes = max(rows, cols) if min(rows, cols) > 1 else 1
-    below_final, last_bonus = tiles.points(final - 1), tiles.points(tiles.rank(tiles.value(final - 1) // 8))
+def _ceilings(topology: Topology, tiles: Tiles, final: int) -> dict[str, ClosedForm]:
+    if isinstance(topology, Rectangle):  # it may be too large to list
+        lanes = max(topology.shape) if min(topology.shape) > 1 else 1
+    else:
+        lanes = max(sum(len(lane) > 1 for lane in some) for some in topology.lanes.values())
+    below_final, last_bonus = tiles.points(final - 1), tiles.points(final - 1 - BONUS_GAP)
     return {
         "max_tile": ClosedForm(lambda c: tiles.value(final), "The game ends when this tile is made."),
         "max_score": ClosedForm(
@@ -242,38 +298,64 @@ def _ceilings(rows: int, cols: int, rules: Rules) -> dict[str, ClosedForm]:
     }
 
 
-def _min_score(rows: int, cols: int, rules: Rules) -> ClosedForm:
+def why_no_min_score(topology: Topology, rules: Rules) -> str | None:
+    """What both arguments for the lowest score need, if it is missing."""
+    if rules.dealer.fresh(0).deck != DECK:
+        return "its proofs need a deck with four of each card"
+    if not isinstance(topology, Rectangle) and len(_region_sizes(_neighbours(topology), ())) > 1:
+        return "its proofs need games to end on a full board, but here tiles cannot slide between all cells both ways"
+    return None
+
+
+def _min_score(topology: Topology, undealt: int) -> ClosedForm:
     """The better of two arguments: the 3s that must be dealt, and the whites that must part 1s from 2s."""
-    undealt = rules.opening_sizes(rows, cols)[-1] if isinstance(rules.dealer, BatchDealer) else 0
     by_deck = ClosedForm(
         lambda c: 3 * (4 * ((c - undealt) // 12) + larger(0, (c - undealt) % 12 - 8)),
         _DECK.format(opening=f", all but the opening's {undealt} or fewer from decks" if undealt else ""),
     )
-    whites = fewest_whites(rows, cols)
-    if 3 * whites > by_deck.value(rows * cols):
+    whites = fewest_whites(topology)
+    if 3 * whites > by_deck.value(len(topology)):
         return ClosedForm(lambda c: 3 * whites, _SEPARATION.format(whites=whites))
     return by_deck
 
 
-def fewest_whites(rows: int, cols: int) -> int:
+def fewest_whites(topology: Topology) -> int:
     """A lower bound on the whites of a finished board: the first count that a complete search cannot rule out."""
-    cells, whites = rows * cols, 0
+    cells = len(topology)
+    whites = int(cells > MAX_IMBALANCE)  # with none, the board is one region
     while comb(cells, whites) * cells <= SEARCH_BUDGET:
-        if any(_can_balance(rows, cols, placed) for placed in combinations(range(cells), whites)):
+        neighbours = _neighbours(topology)
+        if any(_can_balance(_region_sizes(neighbours, placed)) for placed in combinations(neighbours, whites)):
             break
         whites += 1
     return whites
 
 
-def _can_balance(rows: int, cols: int, whites: tuple[int, ...]) -> bool:
-    """Whether the other cells can hold about as many 1s as 2s, with no 1 beside a 2."""
-    free = {divmod(cell, cols) for cell in range(rows * cols) if cell not in whites}
-    differences = {0}
+def _neighbours(topology: Topology) -> dict[Cell, set[Cell]]:
+    """For each cell, those that a tile can slide to in one step, and back from."""
+    steps = {step for some in topology.lanes.values() for lane in some for step in pairwise(lane)}
+    neighbours: dict[Cell, set[Cell]] = {cell: set() for cell in topology.cells}
+    for cell, other in steps:
+        if (other, cell) in steps:
+            neighbours[cell].add(other)
+    return neighbours
+
+
+def _region_sizes(neighbours: dict[Cell, set[Cell]], whites: tuple[Cell, ...]) -> list[int]:
+    free, sizes = neighbours.keys() - whites, []
     while free:
         region = [free.pop()]
-        for row, col in region:
-            neighbours = free & {(row - 1, col), (row + 1, col), (row, col - 1), (row, col + 1)}
-            free -= neighbours
-            region += neighbours
-        differences = {difference + sign * len(region) for difference in differences for sign in (1, -1)}
+        for cell in region:
+            reached = free & neighbours[cell]
+            free -= reached
+            region += reached
+        sizes.append(len(region))
+    return sizes
+
+
+def _can_balance(region_sizes: list[int]) -> bool:
+    """Whether the regions can hold about as many 1s as 2s, with only one kind in each."""
+    differences = {0}
+    for size in region_sizes:
+        differences = {difference + sign * size for difference in differences for sign in (1, -1)}
     return min(map(abs, differences)) <= MAX_IMBALANCE

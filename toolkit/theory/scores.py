@@ -1,9 +1,15 @@
 """What a board says about the score of the game that stands on it."""
 
-from toolkit.errors import InputError
+from functools import partial
+from math import prod
+
+from toolkit.errors import InputError, Unsupported
 from toolkit.games import Board, Rules, get_rules
+from toolkit.games.contract import check_tiles, checked_merge, require_parts
 from toolkit.games.tiles import PowersOfTwo
-from toolkit.theory.envelope import spawn_ranks
+from toolkit.theory.envelope import merge_span, require_pairwise_merges, shipped_game, spawn_ranks
+
+MAX_PAIRED_RANK = 256  # of tiles about which nothing is known, so that all pairs are tried
 
 
 def forced_fours(cells: int, tile_sum: int) -> int:
@@ -16,36 +22,46 @@ def score_range(board: Board, game: str | Rules | None = None) -> tuple[int, int
     """The lowest and highest score of a game that reaches `board` from an opening.
 
     A score outside is impossible. One inside may be impossible too, and so may the board itself.
-    The game defaults to the one whose tiles the board holds.
+    The game defaults to the shipped one whose tiles the board holds. Where merges score, it needs a shipped slide rule
+    and independent spawns; its tiles and its topology may be any.
 
     >>> score_range(Board.from_values([[16, 8], [2, 0]]))
     (40, 64)
     """
-    rules = get_rules(board.tiles.game if game is None else game)
-    if rules.tiles != board.tiles:
-        raise InputError(f"the board holds {board.tiles.game} tiles, but the game is {rules.name}")
+    rules = shipped_game(board.tiles) if game is None else get_rules(game)
+    if rules is None:
+        raise Unsupported("no shipped game has the tiles of this board, so give its rules as the game")
+    require_parts(rules, "the range of scores")
+    board = board if game is None else rules.board(board)
     if rules.scores_board:
         return rules.score(board), rules.score(board)
+    require_pairwise_merges(rules, "the range of scores")
     earnings, ranks = _earnings(rules, board.top_rank), board.tile_ranks()
     if unmakeable := set(ranks) - set(earnings):
         raise InputError(f"{rules} never makes a {board.tiles.label(min(unmakeable))}")
     lowest, highest = (sum(earnings[rank][end] for rank in ranks) for end in (0, 1))
     if rules.tiles == PowersOfTwo() and spawn_ranks(rules) == [1, 2]:
-        rows, cols = board.shape
-        highest = max(lowest, highest - 4 * forced_fours(rows * cols, board.tile_sum))
+        cells = len(board.topology) if board.topology else prod(board.shape)
+        highest = max(lowest, highest - 4 * forced_fours(cells, board.tile_sum))
     return lowest, highest
 
 
 def _earnings(rules: Rules, top_rank: int) -> dict[int, tuple[int, int]]:
-    """The least and the most that building each rank can have scored."""
-    tiles, spawns = rules.tiles, spawn_ranks(rules)
-    earnings: dict[int, tuple[int, int]] = {}
-    for rank in range(1, top_rank + 1):
-        ways = [(0, 0)] if rank in spawns else []
-        for smaller in range(rank - tiles.merge_span, rank):
-            if {smaller, rank - 1} <= earnings.keys() and tiles.merge(smaller, rank - 1) == rank:
-                (low, high), (other_low, other_high) = earnings[smaller], earnings[rank - 1]
-                ways.append((low + other_low + tiles.points(rank), high + other_high + tiles.points(rank)))
-        if ways:
-            earnings[rank] = min(low for low, _ in ways), max(high for _, high in ways)
+    """The least and the most that building each rank can have scored. A merge makes a rank above both of its parts."""
+    tiles, span = rules.tiles, merge_span(rules.tiles)
+    merge = tiles.merge if span else partial(checked_merge, tiles)
+    if not span:
+        if top_rank > MAX_PAIRED_RANK:
+            raise Unsupported(f"the range of scores covers the first {MAX_PAIRED_RANK} of a variant's own tiles")
+        check_tiles(tiles, top_rank)
+    earnings = dict.fromkeys(spawn_ranks(rules), (0, 0))
+    for rank in range(1, top_rank):
+        for other in range(rank - span + 1 if span else 1, rank + 1):
+            if rank not in earnings or other not in earnings:
+                continue
+            for made in {merge(rank, other), merge(other, rank)} - {0}:
+                points = tiles.points(made)
+                low, high = (earnings[rank][end] + earnings[other][end] + points for end in (0, 1))
+                least, most = earnings.get(made, (low, high))
+                earnings[made] = min(least, low), max(most, high)
     return earnings

@@ -21,7 +21,7 @@ from toolkit.formats import parse_record
 from toolkit.formats.text import quoted
 from toolkit.games.board import whole_number
 from toolkit.games.catalogue import Probability
-from toolkit.theory.exhaustive import SEARCHED_CELLS, search_extremes
+from toolkit.theory.exhaustive import is_searchable, search_extremes
 from toolkit.theory.forms import forms_of
 from toolkit.witness.results import Witness, figures, refereed
 from toolkit.witness.task import Task, make_task
@@ -85,7 +85,7 @@ def _judged(witness: Witness, cut_short: str | None) -> Witness:
         raise CheckFailed(f"a legal game has {task.figure} {value:,}, past the proved bound {bound:,}")
     if value == bound:
         return witness
-    if not (cut_short or task.checkerboard) and task.cells <= SEARCHED_CELLS.get(task.rules.name, 0):
+    if not (cut_short or task.checkerboard) and is_searchable(*task.shape, task.rules):
         if value == search_extremes(*task.shape, task.rules)[task.figure]:
             return replace(witness, optimal=True)
     elif task.aim == "max-score" and task.rules.scores_board and not cut_short:
