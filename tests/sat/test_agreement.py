@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tests.support.processes import needs
-from tests.support.sat_questions import SPAWN_KINDS, meets, seeded_cases
+from tests.support.sat_questions import DISTINCT_GAMES, SPAWN_KINDS, meets, seeded_cases
 from toolkit.games import GAMES, get_rules, random_game
 from toolkit.replay import replay
 from toolkit.sat import AIDS, ask, decide, encode
@@ -46,9 +46,14 @@ def assert_all_agree(game, spawns, count, seed):
 
 
 @pytest.mark.parametrize("spawns", SPAWN_KINDS)
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", DISTINCT_GAMES)
 def test_every_search_agrees_with_naive_recursion(game, spawns):
     assert_all_agree(game, spawns, CASES, seed=0)
+
+
+@pytest.mark.parametrize("spawns", SPAWN_KINDS)
+def test_cards_whose_values_are_not_their_ranks(spawns):
+    assert_all_agree("fives", spawns, 4, seed=3)
 
 
 @pytest.mark.slow
@@ -59,7 +64,7 @@ def test_every_search_agrees_on_many_more(game, spawns):
 
 
 def test_the_cases_are_varied():
-    drawn = [case for game in GAMES for spawns in SPAWN_KINDS for case in cases(game, spawns, CASES, 0)]
+    drawn = [case for game in DISTINCT_GAMES for spawns in SPAWN_KINDS for case in cases(game, spawns, CASES, 0)]
     traits = [
         lambda question: question.start is None,
         lambda question: question.shape[0] != question.shape[1],
@@ -75,7 +80,7 @@ def test_the_cases_are_varied():
 
 
 @needs("depqbf")
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", DISTINCT_GAMES)
 def test_depqbf_agrees(game):
     def universals(question):
         return sum(len(block) for quantifier, block in encode(question).prefix if quantifier == "a")

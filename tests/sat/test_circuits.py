@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from pysat.solvers import Solver
 
-from tests.support.sat_questions import SPAWN_KINDS, first_states, following_states, random_question
+from tests.support.sat_questions import DISTINCT_GAMES, SPAWN_KINDS, first_states, following_states, random_question
 from toolkit._budget import Budget
 from toolkit.games import GAMES, get_rules, random_game
 from toolkit.replay import replay
@@ -92,7 +92,7 @@ def test_the_qbf_search_agrees_with_brute_force_and_its_answers_win():
 
 
 @pytest.mark.parametrize("spawns", SPAWN_KINDS)
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", DISTINCT_GAMES)
 def test_the_models_are_exactly_the_boards_that_two_moves_reach(game, spawns):
     rng = Random(game + spawns)
     for _ in range(6):

@@ -187,10 +187,10 @@ def test_kissat_answers_what_it_can():
     assert [decide(EASY.within(moves), solver="kissat").answer for moves in (0, 1)] == ["no", "yes"]
 
 
-def test_another_slide_rule_has_no_formula():
+def test_a_slide_rule_that_may_leave_no_room_has_no_formula():
     rules = replace(get_rules(), slide_rule=lambda line, tiles: (line[::-1], ()))
     question = ask("2 4/. .", goal="4 2/? ?", moves=1, game=rules)
-    with pytest.raises(InputError, match="direct search takes any"):
+    with pytest.raises(InputError, match="--solver direct"):
         decide(question)
     assert decide(question, solver="direct").answer == "yes"
 

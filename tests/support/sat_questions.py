@@ -4,16 +4,18 @@ import warnings
 from functools import cache
 from random import Random
 
-from toolkit.games import Board, State, get_rules
-from toolkit.games.dealers import CARDS, CardDealer, uniform
+from toolkit.games import GAMES, Board, State, get_rules
+from toolkit.games.dealers import CardDealer, uniform
 from toolkit.sat import ask
 
 SPAWN_KINDS = ("helpful", "none", "scripted", "hostile")
+DISTINCT_GAMES = [game for game in GAMES if game != "fives"]  # which is Threes! rank for rank, so few cases do
 SMALL_SHAPES = [(1, 3), (1, 5), (4, 1), (2, 2), (2, 3), (3, 2), (2, 4), (3, 3)]
 VARIANTS = {
     "2048": [{}, {}, {"p4": 0}, {"p4": 1}, {"odds": {2: 0.5, 16: 0.5}}, {"opening": 1}],
     "fibonacci": [{}, {}, {"p4": 0}, {"odds": {1: 0.5, 5: 0.5}}],
     "threes": [{}, {}, {"deck": (1, 1, 1)}, {"deck": (2, 0, 1)}, {"bonus_hint": "later"}, {"bonus_odds": 1}],
+    "fives": [{}, {"deck": (1, 1, 1)}, {"bonus_hint": "later"}],
     "threes-kylen314": [{"opening": 2, "deck": (1, 1, 0)}, {"opening": 3, "deck": (0, 0, 1)}, {"opening": 2}],
 }
 
@@ -21,24 +23,25 @@ VARIANTS = {
 def random_board(rng, rules, shape):
     """Close ranks, so that tiles merge. In Threes!, some boards allow bonuses, and some are near the final tile."""
     has_cards = isinstance(rules.dealer, CardDealer)
-    high = rng.choice([3, 3, 6, 9, 13] if has_cards else [2, 3, 4])
+    high = rng.choice([3, 3, 6, 9, 13] if has_cards and rules.name in GAMES else [2, 3, 4])
     ranks = [1, 2, 3, high, high + 1] + [0] * rng.randint(0, 4)
+    cells = rules.on(*shape).cells
     while True:
-        board = Board(tuple(tuple(rng.choices(ranks, k=shape[1])) for _ in range(shape[0])), rules.tiles)
+        board = rules.empty_board(*shape).with_ranks(dict(zip(cells, rng.choices(ranks, k=len(cells)), strict=True)))
         if board.top_rank:
             return board
 
 
 def random_cards(rng, rules, board):
-    whole = [card for card, copies in zip(CARDS, rules.dealer.deck, strict=True) for _ in range(copies)]
+    whole = [card for card, copies in zip(rules.cards, rules.dealer.deck, strict=True) for _ in range(copies)]
     deck = rng.sample(whole, rng.randint(1, min(len(whole), 3)))
-    stock = rules.dealer.fresh(board.top_rank)._replace(deck=tuple(map(deck.count, CARDS)))
+    stock = rules.dealer.fresh(board.top_rank)._replace(deck=tuple(map(deck.count, rules.cards)))
     hint = rng.choice(rules.dealer.draws(stock, board.top_rank)).hint
     return {"deck": deck, "next": rng.choice([None, [rules.tiles.value(rank) for rank, _ in hint]])}
 
 
 def random_script(rng, rules, shape, moves):
-    cells = [(row, col) for row in range(shape[0]) for col in range(shape[1])]
+    cells = rules.on(*shape).cells
     return [
         [(*cell, rules.tiles.value(rng.randint(1, 4))) for cell in rng.sample(cells, rng.choice([0, 1, 1, 1, 2]))]
         for _ in range(rng.randint(1, moves))
@@ -51,7 +54,7 @@ def first_states(question):
         return sorted({state for _, state in rules.openings(*question.shape)}, key=repr)
     stock = rules.dealer.fresh(board.top_rank)
     if question.deck:
-        stock = stock._replace(deck=tuple(map(question.deck.count, CARDS)))
+        stock = stock._replace(deck=tuple(map(question.deck.count, rules.cards)))
     states = [State(board, draw.stock, draw.hint) for draw in rules.dealer.draws(stock, board.top_rank)]
     if question.next:
         hint = uniform([rules.tiles.rank(value) for value in question.next])
@@ -110,8 +113,12 @@ def random_goal(rng, question):
 
 
 def random_question(rng, game, spawns):
-    rules, shape = get_rules(game, **rng.choice(VARIANTS[game])), rng.choice(SMALL_SHAPES)
-    cells = shape[0] * shape[1]
+    """`game` is a shipped game's name, or a function that draws rules and a shape."""
+    if callable(game):
+        rules, shape = game(rng)
+    else:
+        rules, shape = get_rules(game, **rng.choice(VARIANTS[game])), rng.choice(SMALL_SHAPES)
+    cells = len(rules.on(*shape))
     if cells <= rules.dealer.opening_sizes(*shape)[-1]:
         return random_question(rng, game, spawns)
     board = f"new:{shape[0]}x{shape[1]}" if cells <= 6 and rng.random() < 0.3 else random_board(rng, rules, shape)
@@ -127,7 +134,7 @@ def random_question(rng, game, spawns):
 
 def seeded_cases(game, spawns, count, seed=0):
     """Questions with their fewest moves, None for a no. Yes and no take turns, most of them on the very edge."""
-    rng, cases = Random(f"{game} {spawns} {seed}"), []
+    rng, cases = Random(f"{spawns} {seed}" if callable(game) else f"{game} {spawns} {seed}"), []
     while len(cases) < count:
         question = random_question(rng, game, spawns)
         fewest = naive_fewest_moves(question)

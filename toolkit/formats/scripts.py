@@ -42,9 +42,7 @@ def parse_script(text: str | bytes, shape: tuple[int, int], game: str | Rules = 
         raise InputError("found no spawns: a script has a line `ROW COLUMN VALUE` for each move")
     for number, spawns in lines:
         with place(f"line {number}"):
-            check_spawns(spawns, topology.shape, rules.tiles)
-            if walled := [spawn[:2] for spawn in spawns if spawn[:2] in topology.walls]:
-                raise InputError(f"cell {walled[0]} is a wall in {rules}, so no tile can spawn there")
+            check_spawns(spawns, topology, rules.tiles)
     return Script(tuple(spawns for _, spawns in lines))
 
 

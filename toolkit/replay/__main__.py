@@ -68,6 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_argument("record", metavar="RECORD", help="a file, or - for standard input")
     command.add_argument("--new-game", action="store_true", help="fail unless the game starts from a legal opening")
     command.add_argument("--whole-board", action="store_true", help="print all of a large board, not only its corner")
+    command.add_variant()
     add = command.add_argument_group("pictures", LIMITS).add_argument
     add("--picture", metavar="FILE", help="write one board as .png, .svg or .pdf")
     add("--move", type=int, metavar="N", help="the picture shows the board after this move; default: the last")

@@ -11,7 +11,7 @@ from toolkit.formats import read_board
 from toolkit.formats.records import check_cards, parse_shape
 from toolkit.games import Board, Record, Rules
 from toolkit.games.board import whole_number
-from toolkit.games.dealers import CARDS, CardDealer, Stock
+from toolkit.games.dealers import Stock
 from toolkit.games.record import placements
 from toolkit.replay.referee import replay
 
@@ -31,23 +31,19 @@ def given_board(board: Any, rules: Rules, shape: tuple[int, int] | None = None, 
     """From a `Board`, its rows, its text or its file. `shape` and `notation` are `read_board`'s."""
     if isinstance(board, str | os.PathLike):
         return read_board(board, rules, shape=shape, notation=notation)
-    if not isinstance(board, Board):
-        if not isinstance(board, Iterable):
-            raise InputError(f"expected a board, its text or its rows, not {board!r}")
-        return Board.from_values(board, rules.tiles)
-    if board.tiles != rules.tiles:
-        raise InputError(f"the board holds {board.tiles.game} tiles, but the game is {rules.name}")
-    return board
+    if not isinstance(board, Board | Iterable):
+        raise InputError(f"expected a board, its text or its rows, not {board!r}")
+    return rules.board(board)
 
 
 def given_stock(rules: Rules, board: Board, deck: Cards | None) -> Stock:
     """What the dealer holds before its first draw."""
     fresh = rules.dealer.fresh(board.top_rank)
-    return fresh._replace(deck=tuple(map(deck.count, CARDS))) if deck else fresh
+    return fresh._replace(deck=tuple(map(deck.count, rules.cards))) if deck else fresh
 
 
 def check_has_cards(rules: Rules, deck: object, hint: object) -> None:
-    if not isinstance(rules.dealer, CardDealer) and (deck is not None or hint is not None):
+    if not rules.cards and (deck is not None or hint is not None):
         raise InputError(f"{rules.name} has no cards; --deck and --next need --game threes")
 
 
@@ -56,18 +52,18 @@ def checked_cards(
 ) -> tuple[Cards, Cards | None]:
     """The deck, by default a fresh one, and the hint, as a record holds them."""
     whole = rules.dealer.fresh(0).deck
-    cards, hinted = _sorted("deck", deck, rules.cards) or listed(whole), _sorted("next", hint, rules.cards)
-    if fault := replay(Record(rules, board.shape, placements(board), (), deck=cards, next=hinted)).fault:
+    cards, hinted = _sorted("deck", deck, rules.cards) or listed(rules, whole), _sorted("next", hint, rules.cards)
+    if fault := replay(Record(rules, board.size, placements(board), (), deck=cards, next=hinted)).fault:
         raise InputError(fault.reason)
     if deck is None and any(left := _left_by_opening(rules, board)) and left != whole:
-        shown = " ".join(map(str, listed(left)))
+        shown = " ".join(map(str, listed(rules, left)))
         warnings.warn(f"the deck is fresh; if this board has just opened a game, give --deck {shown}", stacklevel=4)
     return cards, hinted
 
 
-def listed(counts: tuple[int, ...]) -> Cards:
+def listed(rules: Rules, counts: tuple[int, ...]) -> Cards:
     """The cards of a deck, from how many it has of each."""
-    return tuple(card for card, copies in zip(CARDS, counts, strict=True) for _ in range(copies))
+    return tuple(card for card, copies in zip(rules.cards, counts, strict=True) for _ in range(copies))
 
 
 def _sorted(name: str, cards: int | Iterable[int] | None, cards_of_game: Cards) -> Cards | None:

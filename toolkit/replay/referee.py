@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from toolkit._results import Result, alternatives, facts, number_json, number_text, parts_text, plural
-from toolkit.errors import IllegalStep, InputError
+from toolkit.errors import IllegalStep, InputError, Unsupported
 from toolkit.formats import read_record
 from toolkit.formats.text import Source
 from toolkit.games import Afterstate, Board, Move, Placement, Record, Rules
 from toolkit.games.board import Cell
-from toolkit.games.dealers import CARDS, Stock
+from toolkit.games.contract import overridden
+from toolkit.games.dealers import Stock
 from toolkit.games.script import Script
 
 # Who may place which tiles. It is called once for each move, and raises `IllegalStep` to object.
@@ -81,7 +82,7 @@ class Replay(Result):
         return not self.fault or self.fault.move > 0
 
     def _game(self) -> str:
-        rows, cols = self.board.shape
+        rows, cols = self.board.size
         return f"{self.rules} on {rows}x{cols}" + ("" if self.spawns == "rules" else f", with spawns {self.spawns}")
 
     def _summary(self) -> str:
@@ -147,9 +148,11 @@ class DealtSpawns:
             raise IllegalStep(f"a move has one spawn, not {len(move.spawns):,}, unless a `spawns` line says otherwise")
         (row, col, value), tiles = move.spawns[0], self._rules.tiles
         rank = tiles.rank(value)
-        if self._rules.spawns_in_lanes and (row, col) not in after.entries:
-            cells = f", so at {alternatives(after.entries)}" if len(after.entries) <= MAX_CELLS_LISTED else ""
+        if self._rules.spawns_in_lanes and (row, col) not in (entries := self._rules.spawn_cells(after)):
+            cells = f", so at {alternatives(entries)}" if len(entries) <= MAX_CELLS_LISTED else ""
             raise IllegalStep(f"the spawn must enter at the far end of a lane that moved{cells}, not at {row, col}")
+        if type(self._rules) is not Rules and (row, col) not in self._rules.spawn_cells(after):
+            raise IllegalStep(f"these rules spawn no tile at {row, col} after this slide")
         if self._hint is not None and value not in self._hint:
             hinted = alternatives(tiles.label(tiles.rank(option)) for option in self._hint)
             raise IllegalStep(f"the hint was {hinted}, not {tiles.label(rank)}")
@@ -182,7 +185,8 @@ def judged(
 ) -> Replay:
     """`watch` sees the start, and the game after each legal move."""
     rules, model_name = record.rules, "given by the caller" if spawns else record.spawns
-    board, points, moves = Board.empty(*record.shape, rules.tiles), 0, 0
+    require_recordable(rules)
+    board, points, moves = rules.empty_board(*record.shape), 0, 0
     why_not_new: str | None = "the start is illegal"
     steps, line = iter(record.lines), None  # `line` follows the step under scrutiny
     started = False
@@ -217,12 +221,28 @@ def judged(
     return Replay(rules, model_name, board, moves, rules.score(board, points), why_not_new)
 
 
+def require_recordable(rules: Rules) -> None:
+    """A record's tiles are judged by the dealer and by `spawn_cells`, so a subclass may not deal past them."""
+    if names := sorted({"spawns", "states", "openings", "opening_positions"}.intersection(overridden(rules))):
+        raise Unsupported(
+            f"no record can be checked under a subclass of Rules that overrides {alternatives(names)}. "
+            "Override spawn_cells instead, or give the game a Dealer of its own"
+        )
+
+
+def legal_slide(rules: Rules, board: Board, direction: str) -> Afterstate | None:
+    after = rules.slide(board, direction)
+    # A subclass may withhold a slide in `slides` or `directions` too.
+    return after if type(rules) is Rules else rules.slides(board).get(direction)
+
+
 def play_move(rules: Rules, board: Board, move: Move, model: SpawnModel) -> tuple[Board, int]:
-    after = rules.slide(board, move.direction)
+    after = legal_slide(rules, board, move.direction)
     if after is None:
         if rules.has_final_tile(board):
             raise IllegalStep(f"the game ended when {board.max_tile} was made")
-        raise IllegalStep("the game is over" if rules.is_over(board) else f"the slide {move.direction} changes nothing")
+        why = "is not allowed by these rules" if Rules.slide(rules, board, move.direction) else "changes nothing"
+        raise IllegalStep("the game is over" if rules.is_over(board) else f"the slide {move.direction} {why}")
     spawned: dict[Cell, int] = {}
     _place(move.spawns, after.board, spawned)
     model(board, after, move)
@@ -230,10 +250,12 @@ def play_move(rules: Rules, board: Board, move: Move, model: SpawnModel) -> tupl
 
 
 def _place(placements: Iterable[Placement], board: Board, placed: dict[Cell, int]) -> None:
-    (rows, cols), ranked, rank = board.shape, None, 0
+    (rows, cols), walls, ranked, rank = board.shape, board.walls, None, 0
     for row, col, value in placements:
         if not (0 <= row < rows and 0 <= col < cols):
             raise IllegalStep(f"cell {row, col} is off the {rows}x{cols} board; rows and columns count from 0")
+        if (row, col) in walls:
+            raise IllegalStep(f"cell {row, col} is a wall, which holds no tile")
         if taken := board.ranks[row][col] or placed.get((row, col)):
             raise IllegalStep(f"cell {row, col} is not empty: it holds {board.tiles.label(taken)}")
         if value is not ranked:  # the tiles of a run share one number, which may be huge
@@ -259,8 +281,10 @@ def _first_stock(record: Record, board: Board) -> tuple[Stock, str | None]:
         stock, why_not_new = dealer.fresh(board.top_rank), str(reason)
     if record.deck is None:
         return stock, why_not_new
-    whole, deck = dealer.fresh(0).deck, tuple(map(record.deck.count, CARDS))
-    for card, count, most in zip(CARDS, deck, whole, strict=True):
+    if not (cards := record.rules.cards):
+        raise IllegalStep(f"{record.rules.name} has no deck")
+    whole, deck = dealer.fresh(0).deck, tuple(map(record.deck.count, cards))
+    for card, count, most in zip(cards, deck, whole, strict=True):
         if count > most:
             raise IllegalStep(f"a deck has {most} of the card {card}, not {count}")
     if not why_not_new and deck != (stock.deck if any(stock.deck) else whole):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from math import prod
 from typing import Any
 
 from toolkit._progress import progress_display
@@ -93,7 +94,7 @@ class Timeline(Shown):
         self, game: Any, *, spawns: SpawnModel | None = None, new_game: bool = False, progress: bool = True
     ) -> None:
         self.record = record = as_record(game)
-        moves, cells = len(record.moves), record.shape[0] * record.shape[1]
+        moves, cells = len(record.moves), prod(record.rules.on(*record.shape).shape)
         self._stride = max(moves // _MAX_KEPT_BOARDS, moves * cells // _MAX_KEPT_CELLS) + 1
         self._kept: list[tuple[Board, int]] = []
         with progress_display("replay", "moves", total=moves, shown=progress) as show:
@@ -139,7 +140,7 @@ class Timeline(Shown):
             points += gained
         self._latest = move, board, points
         last = record.moves[move - 1] if move else None
-        dealt = record.rules.spawns_in_lanes and record.spawns == "rules" and move < self.moves
+        dealt = record.rules.cards and record.spawns == "rules" and move < self.moves
         card = next((spawn.value for spawn in record.moves[move].spawns), None) if dealt else None
         spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
         return Frame(move, board, record.rules.score(board, points), last.direction if last else None, spawned, card)
@@ -175,12 +176,13 @@ def as_timeline(game: Any, progress: bool = True) -> Timeline:
 
 def record_html(record: Record) -> str:
     """The verdict and a few moments of the game or, if the referee would take long, only the start."""
-    (rows, cols), tiles = record.shape, record.rules.tiles
+    (rows, cols), tiles = record.rules.on(*record.shape).shape, record.rules.tiles
     if (len(record.moves) + _MOVES_LIKE_A_START) * rows * cols <= _MAX_WORK_TO_SHOW:
         return Timeline(record, progress=False)._repr_html_()
-    grid, rank = [[0] * cols for _ in range(rows)], cache(tiles.rank_at_most)
+    empty, rank = record.rules.empty_board(*record.shape), cache(tiles.rank_at_most)
+    grid = [[0] * cols for _ in range(rows)]
     for row, col, value in record.start:
-        if 0 <= row < rows and 0 <= col < cols:
+        if 0 <= row < rows and 0 <= col < cols and (row, col) not in empty.walls:
             grid[row][col] = rank(value)
     note = f"{repr(record)[1:-1]}. This is its start. It is too long to check here; toolkit.replay.Timeline does that."
-    return parts_html([note, Board(tuple(map(tuple, grid)), tiles)])
+    return parts_html([note, Board(tuple(map(tuple, grid)), tiles, empty.topology)])

@@ -93,8 +93,7 @@ def _check_request(
     if question.moves is None:
         _check_open_ended(question, solver, shortest, writes=dimacs is not None and proof is None)
     check_moves(question)
-    if question.hostile:
-        check_openings(question)
+    check_openings(question)
     if solver == DEPQBF:
         if not question.hostile:
             raise InputError("depqbf decides the QBF of --spawns hostile; these spawns give a CNF, for a SAT solver")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import count
+from math import prod
 
 from toolkit._budget import Budget
 from toolkit.errors import OutOfBudget
@@ -17,7 +18,7 @@ _Position = tuple[Board, Stock, int]  # with the lines of the script that have b
 class DirectSearch:
     def __init__(self, question: Question, budget: Budget) -> None:
         self._question, self._budget = question, budget
-        self._most_positions = MAX_CELLS_HELD // max(question.shape[0] * question.shape[1], 16)
+        self._most_positions = MAX_CELLS_HELD // max(prod(question.topology.shape), 16)
         self._winning_slides: dict[tuple[Board, Stock, Ranks, int], str | None] = {}
         self.positions = 0
 

@@ -1,21 +1,21 @@
 """A question as a formula: the start, then for each move a hint, a slide, a spawn and a test of the goal."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Hashable, Mapping
+from collections.abc import Callable, Collection, Container, Hashable, Mapping
 from functools import cache, partial
-from itertools import groupby, pairwise, product
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from toolkit._budget import Budget
-from toolkit.errors import InputError
-from toolkit.games import DIRECTIONS, Board, Move, Placement, Record
-from toolkit.games.board import Cell, lanes
+from toolkit.games import Move, Placement, Record
+from toolkit.games.board import Cell
+from toolkit.games.contract import merges_in_pairs
 from toolkit.games.dealers import Stock
-from toolkit.sat.aids import Census, SymmetryBreaker, Tallies
+from toolkit.sat.aids import Census, SymmetryBreaker, Tallies, is_full_when_over
 from toolkit.sat.ceilings import Ceilings
 from toolkit.sat.circuit import FALSE, TRUE, Formula, Group, Key, Literal, OneOf
 from toolkit.sat.question import Choice, Question, Ranks
-from toolkit.sat.slides import CIRCUITS, Content, Slider, is_empty
+from toolkit.sat.slides import CIRCUITS, Content, Lane, Slid, Slider, TableSlider, alike_directions, is_empty
 
 AIDS = ("sharing", "pruning", "tallies", "census", "symmetry")
 # The census slows the many small calls of a QBF search, and a hostile dealer's spawns break the symmetry first.
@@ -34,9 +34,9 @@ class Encoder:
     """Grows a formula move by move. Play stops at the goal, so "within the moves so far" is the one literal `done`."""
 
     def __init__(self, question: Question, aids: Collection[str], budget: Budget) -> None:
-        if question.rules.slide_rule not in CIRCUITS:
-            raise InputError("only the slide rules of 2048 and Threes! have a formula; the direct search takes any")
+        self._ceilings = Ceilings(question, by_rank="pruning" in aids)
         aids = [aid for aid in aids if not (question.hostile and aid in _NOT_FOR_QBF)]
+        aids = [aid for aid in aids if aid != "census" or merges_in_pairs(question.rules)]
         self.question, self.aids, self.moves = question, aids, 0
         formula = self.formula = Formula(budget)
         self.cell = formula.group("cell", "t,row,col,tile", "after t moves the cell holds the tile, 0 for none")
@@ -49,10 +49,10 @@ class Encoder:
         self.spawned = formula.group("spawned", "t,tile", "the tile that the dealer spawns in move t")
 
         self._tile = cache(question.rules.tiles.written)
-        self._lanes = lanes(*question.shape)
-        self._ceilings = Ceilings(question, by_rank="pruning" in aids)
+        self._lanes = {direction: sorted(lanes, key=len) for direction, lanes in question.topology.lanes.items()}
+        self._full_when_over = question.goal.over and is_full_when_over(question)
         self.dealing = Dealing(formula, question)
-        cells = list(product(range(question.shape[0]), range(question.shape[1])))
+        cells = list(question.topology.cells)
         hand: OneOf[Ranks] = {}
         if question.start:
             self._board = {(row, col): {question.start.ranks[row][col]: TRUE} for row, col in cells}
@@ -80,8 +80,10 @@ class Encoder:
         hint = {} if question.script else self.dealing.hint(t, self._board, playing)
         self.hint.name_all((t,), {"|".join(str(self._tile(rank)) for rank in ranks): hint[ranks] for ranks in hint})
 
-        slide = formula.choose(dict.fromkeys(DIRECTIONS, TRUE), TRUE)
-        formula.require(playing, slide["L"])  # once play has stopped, nothing is left to choose
+        slide = formula.choose(dict.fromkeys(self._lanes, TRUE), TRUE)
+        formula.require(
+            playing, slide[question.topology.directions[0]]
+        )  # once play has stopped, nothing is left to choose
         self.slide.name_all((t,), slide)
         after, entries, merges = self._afterstate(slide, playing)
         self._name(self.after, after)
@@ -112,8 +114,7 @@ class Encoder:
 
     def _afterstate(self, slide: OneOf[str], playing: Literal) -> _Afterstate:
         """Turn the board so that the chosen slide goes to the wall, slide each lane, and turn it back."""
-        formula, circuit = self.formula, CIRCUITS[self.question.rules.slide_rule]
-        slider = self._slider(self.moves)
+        formula, (slide_lane, changes) = self.formula, self._lane_circuits(self.moves)
         outcomes: dict[Cell, list[tuple[Literal, Content]]] = {cell: [] for cell in self._board}
         entries: list[tuple[Cell, Literal]] = []
         merges: list[OneOf[int]] = []
@@ -126,8 +127,8 @@ class Encoder:
             for alike in zip(*(self._lanes[direction] for direction in directions), strict=True):
                 places = [[self._board[cell] for cell in cells] for cells in zip(*alike, strict=True)]
                 turned = [formula.select(zip(views, contents, strict=True)) for contents in places]
-                slid = circuit(slider, turned)
-                moved.append(slider.changes(turned))
+                slid = slide_lane(turned)
+                moved.append(changes(turned))
                 merges += [
                     {rank: formula.all_of(in_use, x) for rank, x in made.items()} for made in slid.merges if made
                 ]
@@ -137,15 +138,18 @@ class Encoder:
                     if self.question.rules.spawns_in_lanes:
                         entries.append((lane[-1], formula.all_of(slide[direction], moved[-1])))
             formula.require(-playing, -in_use, *moved)
+        for direction, lanes in self._lanes.items():
+            for cell in self._board.keys() - chain(*lanes):  # in no lane, so it stays as it is
+                outcomes[cell].append((slide[direction], self._board[cell]))
         board = {cell: formula.select(cases) for cell, cases in outcomes.items()}
         return _Afterstate(board, formula.any_by_key(entries), merges)
 
-    def _directions_by_circuit(self) -> list[str]:
+    def _directions_by_circuit(self) -> list[list[str]]:
         """Slides whose lanes are equally long share a circuit, unless that would blur a board that is mostly known."""
         known = sum(len(content) == 1 for content in self._board.values())
         if "sharing" not in self.aids or 2 * known > len(self._board):
-            return ["L", "R", "U", "D"]
-        return ["LRUD"] if self.question.shape[0] == self.question.shape[1] else ["LR", "UD"]
+            return [[direction] for direction in self._lanes]
+        return alike_directions(self.question.topology)
 
     def _test_goal(self, playing: Literal) -> None:
         formula, goal, board, t = self.formula, self.question.goal, self._board, self.moves
@@ -165,14 +169,25 @@ class Encoder:
         return FALSE if final is None else holds_at_least(self.formula, self._board, final)
 
     def _is_over(self) -> Literal:
-        slider, board = self._slider(self.moves + 1), self._board
-        full = [-is_empty(content) for content in board.values()]
-        neighbours = [pair for lane in self._lanes["L"] + self._lanes["U"] for pair in pairwise(lane)]
-        stuck = [-slider.can_merge(board[first], board[second]) for first, second in neighbours]
-        return self.formula.any_of(self.formula.all_of(*full, *stuck), self._has_final_tile())
+        formula, board, rules = self.formula, self._board, self.question.rules
+        lanes = [[board[cell] for cell in lane] for some in self._lanes.values() for lane in some]
+        if self._full_when_over:  # the same, in a form that propagates better
+            slider = Slider(formula, rules.tiles, self._ceilings[self.moves + 1].top)
+            stuck = [-is_empty(content) for content in board.values()]
+            stuck += [-slider.can_merge(ahead, behind) for lane in lanes for ahead, behind in pairwise(lane)]
+        else:
+            _, changes = self._lane_circuits(self.moves + 1)
+            stuck = [-changes(lane) for lane in lanes]
+        return formula.any_of(formula.all_of(*stuck), self._has_final_tile())
 
-    def _slider(self, move: int) -> Slider:
-        return Slider(self.formula, self.question.rules.tiles, self._ceilings[move].top)
+    def _lane_circuits(self, move: int) -> tuple[Callable[[Lane], Slid], Callable[[Lane], Literal]]:
+        """For this move: what becomes of a lane, and whether it changes."""
+        rules, top = self.question.rules, self._ceilings[move].top
+        if merges_in_pairs(rules):
+            slider = Slider(self.formula, rules.tiles, top)
+            return partial(CIRCUITS[rules.slide_rule], slider), slider.changes
+        table = TableSlider(self.formula, partial(self._ceilings.table, move), top)
+        return table.slide, table.changes
 
     def _name(self, group: Group, board: Layout) -> None:
         for cell, content in board.items():
@@ -180,19 +195,19 @@ class Encoder:
 
     def record(self, true: Container[Literal]) -> Record:
         """The game in a model, given as its true literals."""
-        tiles, (rows, cols) = self.question.rules.tiles, self.question.shape
+        rules, tiles = self.question.rules, self.question.rules.tiles
 
         def rank(content: Content) -> int:
             return next((key for key, literal in content.items() if literal in true), 0)
 
-        start = tuple(tuple(rank(self._first_board[row, col]) for col in range(cols)) for row in range(rows))
+        start = {cell: rank(content) for cell, content in self._first_board.items()}
         moves = []
         for t, (slide, new) in enumerate(self._steps, 1):
             if self.playing[t,] not in true:
                 break
             spawns = [Placement(*cell, tiles.value(rank(new[cell]))) for cell in new if self.spawn[t, *cell] in true]
             moves.append(Move(next(direction for direction in slide if slide[direction] in true), tuple(spawns)))
-        return self.question.record(Board(start, tiles), moves)
+        return self.question.record(rules.empty_board(*self.question.shape).with_ranks(start), moves)
 
 
 def encode_moves(question: Question, aids: Collection[str], budget: Budget) -> Encoder:

@@ -4,20 +4,22 @@ import os
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from toolkit._results import Shown, alternatives, plural
-from toolkit.errors import InputError
+from toolkit.errors import InputError, Unsupported
 from toolkit.formats.boards import Pattern, read_pattern
 from toolkit.formats.numbers import is_number
 from toolkit.formats.scripts import read_script
 from toolkit.formats.text import Source, place, quoted
-from toolkit.games import Afterstate, Board, Move, Placement, Record, Rules, get_rules
-from toolkit.games.board import Cell, whole_number
-from toolkit.games.dealers import CardDealer, Stock
+from toolkit.games import Afterstate, Board, Move, Placement, Record, Rules, Topology, get_rules
+from toolkit.games.board import WALL_MARK, Cell, whole_number
+from toolkit.games.dealers import CardDealer, Dealer, Stock
 from toolkit.games.record import placements
 from toolkit.games.script import Script, check_spawns
 from toolkit.replay.given import check_has_cards, checked_cards, given_board, given_stock, opening_shape
+from toolkit.replay.referee import require_recordable
 
 Ranks = tuple[int, ...]  # a hint: the ranks that the next tile may have
 Choice = tuple[str, Hashable]  # what the dealer decides, and at which move or cell
@@ -31,15 +33,16 @@ class Goal:
     """Every part that is given must hold on one board."""
 
     rules: Rules
+    topology: Topology
     rank: int = 0  # a tile of this rank or higher
     pattern: Pattern | None = None
     over: bool = False
 
     @property
     def fixed_cells(self) -> dict[Cell, int]:
-        """The rank that the pattern wants on each cell without a wildcard."""
-        rows = enumerate(self.pattern or ())
-        return {(row, col): rank for row, line in rows for col, rank in enumerate(line) if rank is not None}
+        """The rank that the pattern wants on each cell that is neither a wildcard nor a wall."""
+        wanted = {(row, col): rank for row, line in enumerate(self.pattern or ()) for col, rank in enumerate(line)}
+        return {cell: rank for cell, rank in wanted.items() if rank is not None and cell not in self.topology.walls}
 
     def holds(self, board: Board) -> bool:
         if board.top_rank < self.rank:
@@ -54,9 +57,13 @@ class Goal:
         if self.rank:
             parts.append(f"a tile of {label(self.rank)} or more")
         if self.pattern:
-            rows = [" ".join("?" if rank is None else label(rank) for rank in line) for line in self.pattern]
+            cells = [["?" if rank is None else label(rank) for rank in line] for line in self.pattern]
+            for row, col in self.topology.walls:
+                cells[row][col] = WALL_MARK
+            rows, height = list(map(" ".join, cells)), self.topology.size[0]
+            planes = ("/".join(rows[first : first + height]) for first in range(0, len(rows), height))
             kind = "pattern" if any(None in line for line in self.pattern) else "board"
-            parts.append(f'the {kind} "{"/".join(rows)}"')
+            parts.append(f'the {kind} "{"//".join(planes)}"')
         return " with ".join(parts + ["game over"] * self.over)
 
     def to_json(self) -> dict[str, Any]:
@@ -70,7 +77,7 @@ class Question(Shown):
     """Can `goal` be reached from `start` within `moves`? Made by `ask`."""
 
     rules: Rules
-    shape: tuple[int, int]
+    shape: tuple[int, int]  # of one plane
     start: Board | None  # None for any legal opening
     goal: Goal
     moves: int | None  # None for as many as it takes
@@ -78,6 +85,10 @@ class Question(Shown):
     script: Script | None = None  # None where the game's dealer deals; an empty script for no spawns
     deck: tuple[int, ...] | None = None
     next: tuple[int, ...] | None = None
+
+    @property
+    def topology(self) -> Topology:
+        return self.goal.topology
 
     @property
     def hostile(self) -> bool:
@@ -99,7 +110,7 @@ class Question(Shown):
 
     def draws(self, stock: Stock, top: int, played: int) -> dict[Ranks, Stock]:
         """Each hint that the dealer may show after `played` moves, and the stock that it leaves."""
-        draws = {tuple(rank for rank, _ in draw.hint): draw.stock for draw in self.rules.dealer.draws(stock, top)}
+        draws = checked_draws(self.rules.dealer, stock, top)
         if played or not self.next:
             return draws
         hint = tuple(sorted(set(map(self.rules.tiles.rank, self.next))))
@@ -139,6 +150,19 @@ class Question(Shown):
         }
 
 
+@lru_cache(maxsize=1 << 14)
+def checked_draws(dealer: Dealer, stock: Stock, top: int) -> dict[Ranks, Stock]:
+    """Each hint that the dealer may show, and the stock that it leaves. A record tells the stock by the tiles alone."""
+    draws = dealer.draws(stock, top)
+    left = {(rank, draw.stock) for draw in draws for rank, _ in draw.hint}
+    if not draws or not all(draw.hint for draw in draws) or len(left) > len(dict(left)):
+        raise Unsupported(
+            f"a dealer must offer a tile in each draw, and the tile must tell which stock is left, but from {stock} "
+            f"its draws are {draws}"
+        )
+    return {tuple(sorted(rank for rank, _ in draw.hint)): draw.stock for draw in draws}
+
+
 def ask(
     board: Board | Source,
     *,
@@ -163,6 +187,7 @@ def ask(
     a tile of 16 or more within 5 moves, in 2048 on 3x3 with helpful spawns, from some legal opening
     """
     rules = get_rules(game)
+    require_recordable(rules)
     start, shape = _start(board, rules, shape, notation)
     rules.opening_sizes(*shape)  # no record can name a shape that is too small for its game
     if isinstance(goal, str) and goal.strip().lower() in ("over", "game over"):
@@ -179,7 +204,9 @@ def ask(
             f"the script ends after {plural(len(script.spawns), 'move')}; later ones spawn nothing", stacklevel=2
         )
     return _with_cards(
-        Question(rules, shape, start, Goal(rules, rank, pattern, bool(over)), moves, name, script), deck, next
+        Question(rules, shape, start, Goal(rules, rules.on(*shape), rank, pattern, bool(over)), moves, name, script),
+        deck,
+        next,
     )
 
 
@@ -191,8 +218,8 @@ def _start(
     with place("the start"):
         start = given_board(board, rules, shape, notation)
         if not start.top_rank:
-            raise InputError(f"the board is empty; for any legal opening, write new:{start.shape[0]}x{start.shape[1]}")
-    return start, start.shape
+            raise InputError(f"the board is empty; for any legal opening, write new:{start.size[0]}x{start.size[1]}")
+    return start, start.size
 
 
 def _pattern(goal: Board | Source, rules: Rules, shape: tuple[int, int], notation: str | None) -> Pattern:
@@ -204,8 +231,8 @@ def _pattern(goal: Board | Source, rules: Rules, shape: tuple[int, int], notatio
         except InputError as error:
             raise type(error)(str(error).replace("the size given", "the start")) from None
     board = given_board(goal, rules)
-    if board.shape != shape:
-        raise InputError(f"the board is {board.shape[0]}x{board.shape[1]}, but the start is {shape[0]}x{shape[1]}")
+    if board.size != shape:
+        raise InputError(f"the board is {board.size[0]}x{board.size[1]}, but the start is {shape[0]}x{shape[1]}")
     return board.ranks
 
 
@@ -224,7 +251,7 @@ def _spawns(spawns: Spawns, rules: Rules, shape: tuple[int, int]) -> tuple[str, 
     for move, planned in enumerate(spawns, 1):
         with place(f"the script's move {move}"):
             script.append(_planned(planned))
-            check_spawns(script[-1], shape, rules.tiles)
+            check_spawns(script[-1], rules.on(*shape), rules.tiles)
     return "scripted", Script(tuple(script))
 
 
@@ -273,8 +300,18 @@ def outcomes(
     tiles = question.rules.tiles
     if question.script:
         spawns = question.script.landing(move, question.rules, after)
+        _check_room(after, [spawn[:2] for spawn in spawns])
         yield spawns, after.board.with_ranks({(row, col): tiles.rank(value) for row, col, value in spawns})
         return
-    for cell in question.rules.spawn_cells(after):
+    if not (cells := question.rules.spawn_cells(after)):
+        raise Unsupported(f'a slide must leave a cell for the spawn, but one ends on "{after.board.inline()}"')
+    _check_room(after, cells)
+    for cell in cells:
         for rank in hint:
             yield (Placement(*cell, tiles.value(rank)),), after.board.with_ranks({cell: rank})
+
+
+def _check_room(after: Afterstate, cells: Iterable[Cell]) -> None:
+    for row, col in cells:
+        if after.board.ranks[row][col]:
+            raise Unsupported(f'a spawn needs an empty cell, but may land at {row, col} on "{after.board.inline()}"')

@@ -7,7 +7,7 @@ from toolkit.errors import CheckFailed
 from toolkit.games import Board, Record, State
 from toolkit.games.dealers import uniform
 from toolkit.replay import replay
-from toolkit.replay.referee import ScriptedSpawns
+from toolkit.replay.referee import ScriptedSpawns, legal_slide
 from toolkit.sat.question import Question
 from toolkit.sat.strategy import Branch, Strategy
 
@@ -37,11 +37,11 @@ def check_tree(question: Question, strategy: Strategy, budget: Budget) -> None:
             budget.check()
             if question.goal.holds(state.board):
                 continue
-            hint = tuple(rules.tiles.value(rank) for rank, _ in state.hint)
+            hint = tuple(sorted(rules.tiles.value(rank) for rank, _ in state.hint))
             branch = by_position.get((state.board, hint))
             if (branch, state.stock, moves_left) in checked:
                 continue
-            if not (moves_left and branch and (after := rules.slide(state.board, branch.slide))):
+            if not (moves_left and branch and (after := legal_slide(rules, state.board, branch.slide))):
                 fault = "no move is left" if not moves_left else "its slide is illegal" if branch else "it has no slide"
                 where = f'"{state.board.inline()}" with {" or ".join(map(str, hint))} to come'
                 raise CheckFailed(f"the strategy fails on {where}: {fault}")

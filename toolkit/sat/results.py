@@ -175,7 +175,7 @@ class Encoding(Result):
     def _comments(self) -> Iterator[str]:
         question = self.question
         yield f"complexity2048 {__version__}, toolkit.sat, with the aids: {', '.join(self._encoder.aids) or 'none'}"
-        yield from str(self).split("\n")
+        yield from str(self).splitlines()
         yield "Rows and columns count from 0 at the top left, and moves from 1."
         if question.start:
             yield f"start: {question.start.inline()}"

@@ -14,9 +14,8 @@ from toolkit.draw import side_by_side
 from toolkit.errors import InputError
 from toolkit.formats.numbers import read_number
 from toolkit.formats.text import Source, place, plain_text, read_bytes, source_name, write_text
-from toolkit.games import DIRECTIONS, Board, Move, Record, Rules, get_rules
+from toolkit.games import Board, Move, Record, Rules, Topology, get_rules
 from toolkit.games.dealers import Stock
-from toolkit.games.tiles import Tiles
 from toolkit.sat.question import Choice, Question, Ranks, hints, outcomes, starts
 
 History = tuple[tuple[Choice, Hashable], ...]  # every choice that the dealer has made
@@ -125,12 +124,14 @@ def grow_strategy(question: Question, player: Player, budget: Budget) -> Strateg
     first = []
     for board in starts(question):
         budget.check()
-        first += branches(board, question.first_stock(board), 0, () if question.start else _opening(board))
+        first += branches(
+            board, question.first_stock(board), 0, () if question.start else _opening(board, question.topology)
+        )
     return Strategy(tuple(first))
 
 
-def _opening(board: Board) -> History:
-    cells = [(("opening", (row, col)), rank) for row, line in enumerate(board.ranks) for col, rank in enumerate(line)]
+def _opening(board: Board, topology: Topology) -> History:
+    cells = [(("opening", (row, col)), board.ranks[row][col]) for row, col in topology.cells]
     return (("hand", 0), tuple(sorted(board.tile_ranks()))), *cells
 
 
@@ -169,13 +170,13 @@ def write_strategy(strategy: Strategy, path: Source) -> None:
 
 def read_strategy(source: Source, game: str | Rules = "2048") -> Strategy:
     """Read what `write_strategy` wrote. This checks only the form; `check_strategy` judges the play."""
-    tiles = get_rules(game).tiles
+    rules = get_rules(game)
     with place(source_name(source)):
         stored = _stored(plain_text(read_bytes(source)))
         branches: list[Branch] = []
         for index, entry in enumerate(stored["branches"]):
             with place(f"branch {index}"):
-                branches.append(_branch(entry, branches, tiles))
+                branches.append(_branch(entry, branches, rules))
         with place("first"):
             return Strategy(_named(stored.get("first"), branches))
 
@@ -195,16 +196,15 @@ def _stored(text: str) -> dict[str, Any]:
     return dict(stored)
 
 
-def _branch(entry: Any, earlier: list[Branch], tiles: Tiles) -> Branch:
+def _branch(entry: Any, earlier: list[Branch], rules: Rules) -> Branch:
     board = entry.get("board") if isinstance(entry, dict) else None
     if not isinstance(board, list) or not all(isinstance(part, list) for part in [entry.get("hint"), *board]):
         raise InputError("expected an object with `board` (a list of rows), `hint` (a list), `slide` and `replies`")
-    if entry.get("slide") not in DIRECTIONS:
-        raise InputError(f"the slide must be {alternatives(DIRECTIONS)}")
     *rows, hint = ([read_number(str(value)) for value in line] for line in [*board, entry["hint"]])
-    return Branch(
-        Board.from_values(rows, tiles), tuple(sorted(hint)), entry["slide"], _named(entry.get("replies"), earlier)
-    )
+    board = rules.board(rows)
+    if entry.get("slide") not in rules.directions(board):
+        raise InputError(f"the slide must be {alternatives(rules.directions(board))}")
+    return Branch(board, tuple(sorted(hint)), entry["slide"], _named(entry.get("replies"), earlier))
 
 
 def _named(numbers: Any, earlier: list[Branch]) -> tuple[Branch, ...]:

@@ -59,7 +59,7 @@ def _cards_of(rules: Rules, state: State) -> tuple[Cards | None, Cards | None]:
     counts = (
         min(left + (card in hinted), most) for card, left, most in zip(CARDS, state.stock.deck, whole, strict=True)
     )
-    return listed(tuple(counts)) or listed(whole), hinted
+    return listed(rules, tuple(counts)) or listed(rules, whole), hinted
 
 
 def _checked(rules: Rules, shape: tuple[int, int], board: Any, notation: str | None) -> Board:
