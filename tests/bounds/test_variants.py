@@ -83,12 +83,34 @@ def test_no_game_on_another_board_passes_a_bound(board, game):
         ((1, 3), get_rules("2048", depth=2)),
         ((2, 3), get_rules("2048", walls=[(0, 1)])),
         ((2, 3), get_rules("threes", walls=[(1, 0), (1, 2)])),
-        ((3, 3), get_rules("threes", walls=[(0, 0), (0, 2), (2, 0), (2, 2)], opening=1)),
     ],
     ids=str,
 )
 def test_no_game_on_a_larger_board_passes_a_bound(shape, rules):
-    print(*check_against_a_search(shape, rules))
+    check_against_a_search(shape, rules)
+
+
+@pytest.mark.parametrize(
+    ("shape", "rules", "lowest"),
+    [
+        ((3, 3), get_rules("threes", walls=[(0, 0), (0, 2), (2, 0), (2, 2)], opening=1), 3),
+        pytest.param((3, 3), get_rules("fives", walls=[(1, 1)]), 6, marks=slow),
+        pytest.param((2, 2), get_rules("threes", depth=2), 9, marks=slow),
+        pytest.param((3, 3), replace(THREES, topology=hexagon), 9, marks=slow),
+    ],
+    ids=str,
+)
+def test_no_game_with_a_deck_ends_below_the_lowest_score(shape, rules, lowest):
+    """The score never falls, so the search may drop every state that has reached the bound."""
+    assert bounds(*shape, rules)["min_score"].value == lowest
+    seen, waiting = set(), [state for _, state in rules.openings(*shape)]
+    for state in waiting:
+        if rules.score(state.board) < lowest and (key := state._replace(board=state.board.canonical())) not in seen:
+            seen.add(key)
+            slides = rules.slides(state.board)
+            assert slides
+            waiting += [later for after in slides.values() for _, later in rules.spawns(state, after)]
+    assert seen
 
 
 @pytest.mark.parametrize(

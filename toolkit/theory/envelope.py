@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from math import comb
 from typing import Any
 
@@ -32,6 +32,7 @@ def require_pairwise_merges(rules: Rules, subject: str) -> None:
         raise Unsupported(f"{subject} holds for the two shipped slide rules, and {rules.name} has another. {SOLVE_IT}")
 
 
+@lru_cache(maxsize=64)
 def shipped_game(tiles: Tiles) -> Rules | None:
     """The first one that has these tiles."""
     return next((rules for rules in map(get_rules, GAMES) if rules.tiles == tiles), None)
