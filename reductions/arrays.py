@@ -5,7 +5,7 @@ referee, which wants a new board after each move, and takes tiles of any size.
 """
 
 from collections import Counter
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 
 from toolkit._compiling import compiled, helper, inlined
 from toolkit._engine.lanes import Array, merge_table, mixed, slide_lane
-from toolkit.errors import InputError, TooLarge
-from toolkit.games import DIRECTIONS, Afterstate, Board, Rules
+from toolkit.errors import TooLarge, Unsupported
+from toolkit.games import DIRECTIONS, Afterstate, Board, Rules, get_rules
 from toolkit.games.board import Cell
-from toolkit.games.slides import slide_one_step, slide_to_wall
+from toolkit.games.contract import merges_in_pairs, require_like, require_parts
+from toolkit.games.slides import slide_one_step
 from toolkit.games.tiles import PowersOfTwo, Tiles
+from toolkit.games.topology import Rectangle
 
 FIELD_BITS = 21
 FIELD = 2**FIELD_BITS - 1
@@ -41,8 +43,9 @@ class ArrayBoard:
     """
 
     def __init__(self, ranks: Array, rules: Rules, marked: frozenset[int] = frozenset()) -> None:
-        if rules.slide_rule not in (slide_to_wall, slide_one_step):
-            raise InputError("an array board has only the slide rules of 2048 and Threes!")
+        require_parts(rules, "an array board", ignoring=["score"])
+        if not merges_in_pairs(rules) or (rules.topology, rules.walls, rules.depth) != (Rectangle, (), 1):
+            raise Unsupported("an array board has only the slide rules of 2048 and Threes!, on a plain rectangle")
         if max([ranks.max(), *marked]) > MAX_RANK or max(ranks.shape) > FIELD:
             raise TooLarge(f"an array board takes tiles up to rank {MAX_RANK}, and sides up to {FIELD:,}")
         self.ranks = np.array(ranks, np.uint8, order="C")
@@ -257,13 +260,13 @@ def slide_all(cells: Cells, direction: str) -> tuple[Cells, NDArray[np.bool_], C
 class ViewBoard(Board):
     """A board whose rows are views of one array, so that a move need not build them anew."""
 
-    cells: Cells
+    cells: Cells = field(kw_only=True)
 
     @classmethod
     def of(cls, cells: Cells) -> "ViewBoard":
         flat, cols = cells.reshape(-1).data, cells.shape[1]
         rows: Any = tuple([flat[first : first + cols] for first in range(0, cells.size, cols)])
-        return cls(rows, PowersOfTwo(), cells)
+        return cls(rows, PowersOfTwo(), cells=cells)
 
     def with_ranks(self, ranks: dict[Cell, int]) -> "ViewBoard":
         if not ranks:
@@ -281,7 +284,8 @@ class ArrayRules(Rules):
 
     @classmethod
     def like(cls, rules: Rules) -> "ArrayRules":
-        return cls(*(getattr(rules, field.name) for field in fields(Rules)))
+        require_like(rules, get_rules("2048"), "the referee's compiled slide", ignoring=["dealer"])
+        return cls(*(getattr(rules, part.name) for part in fields(Rules)))
 
     def slide(self, board: Board, direction: str) -> Afterstate | None:
         if direction not in DIRECTIONS:

@@ -49,7 +49,7 @@ def _parser() -> Command:
     parser = Command("reductions.nphard", __doc__, _EXAMPLES)
     add = parser.add_argument
     add("formula", metavar="FORMULA", help="a DIMACS CNF file, or - for standard input")
-    parser.add_rules(("2048", "threes", "threes-kylen314"))
+    parser.add_rules(("2048", "threes", "threes-kylen314", "fives"))
     add(
         "--spawns",
         type=str.lower,
@@ -58,7 +58,7 @@ def _parser() -> Command:
         metavar="S",
         help="none, for 2048 without spawns; default: any, as one board serves random, helpful and hostile spawns",
     )
-    add("--tile", type=tile, metavar="T", help="the target; default: 2048, or 768 in Threes!")
+    add("--tile", type=tile, metavar="T", help="the target; default: 2048, 768 in Threes!, 1280 in Fives")
     ways = parser.add_mutually_exclusive_group().add_argument
     ways("--solve", action="store_true", help="search the game, against every spawn; python-sat is the cross-check")
     ways("--play", action="store_true", help="no search: play the slides of python-sat's assignment")

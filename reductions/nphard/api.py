@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from reductions.nphard.construction import (
+    MAX_TARGET_RANK,
     PALETTES,
     Scaling,
     block_frame,
     lay_out,
     layout_shape,
+    palette_tiles,
     route_graph,
     tile_blocks,
     tile_cells,
@@ -20,16 +22,18 @@ from reductions.nphard.search import GameSearch, spawn_ranks
 from toolkit._budget import Budget
 from toolkit._progress import progress_display
 from toolkit._results import alternatives, plural
-from toolkit.errors import CheckFailed, IllegalStep, InputError, OutOfBudget, TooLarge
+from toolkit.errors import CheckFailed, IllegalStep, InputError, OutOfBudget, TooLarge, Unsupported
 from toolkit.formats import Cnf, parse_dimacs, read_dimacs
 from toolkit.formats.text import Source, quoted
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import whole_number
-from toolkit.games.tiles import PowersOfTwo
+from toolkit.games.contract import PARTS, differences, independent_odds, merges_in_pairs, require_parts
+from toolkit.games.dealers import BONUS_GAP, BatchDealer, DeckDealer
+from toolkit.games.slides import slide_to_wall
+from toolkit.games.tiles import PowersOfTwo, Tiles
 from toolkit.sat.solvers import DEFAULT, Session
 
 MAX_CELLS = 500_000_000  # a byte each, and two more while the board is played on
-MAX_TARGET_RANK = 60
 _MAX_LITERALS_READ = 20_000  # far past any board that fits; a longer file is not read to its end
 SPAWNS = ("any", "random", "helpful", "hostile", "none")  # one board serves all but the last
 
@@ -39,6 +43,8 @@ Formula = Cnf | Source | Iterable[Iterable[int]]
 def build(formula: Formula, game: str | Rules = "2048", *, spawns: str = "any", tile: int | None = None) -> Reduction:
     """The board of a formula: a `Cnf`, a list of clauses, a DIMACS file or its text. `tile` changes the target.
 
+    `game` is any whose tiles merge as those of 2048 or Threes! do, on a plain rectangle. Others are refused.
+
     >>> reduction = build([[1, -2], [2]])
     >>> reduction.shape, reduction.target
     ((72, 147), 2048)
@@ -46,14 +52,17 @@ def build(formula: Formula, game: str | Rules = "2048", *, spawns: str = "any", 
     (1, 2)
     """
     cnf, rules = as_cnf(formula), get_rules(game)
-    target_rank = _target_rank(rules, spawns, tile)
+    tiles = _checked_rules(rules, spawns)
+    target_rank = _target_rank(rules, tiles, tile)
+    if spawns != "none":
+        _check_dealer(rules, tiles, target_rank)
     frame, _ = checked_size(cnf, spawns)
     graph = route_graph(without_empty_clauses(cnf))
     layout = lay_out(graph)
     if spawns == "none":
-        ranks = tile_blocks(layout, frame, rules.tiles, target_rank)
+        ranks = tile_blocks(layout, frame, tiles, target_rank)
     else:
-        spawns, ranks = "any", tile_cells(layout, rules.tiles, target_rank)
+        spawns, ranks = "any", tile_cells(layout, tiles, target_rank)
     ranks.flags.writeable = False
     return Reduction(cnf, rules, spawns, rules.tiles.value(target_rank), graph, layout, frame, ranks)
 
@@ -91,22 +100,45 @@ def checked_size(formula: Cnf, spawns: str) -> tuple[Scaling, tuple[int, int]]:
     return frame, (rows, cols)
 
 
-def _target_rank(rules: Rules, spawns: str, tile: int | None) -> int:
-    """Also refuses the games for which the construction does not hold."""
+def _checked_rules(rules: Rules, spawns: str) -> Tiles:
+    """Refuses what the proof does not cover, and returns the tiles whose palette serves.
+
+    With spawns the board stays full but for one cell, so both slide rules and both spawn places play alike.
+    """
     if spawns not in SPAWNS:
         raise InputError(f"spawns must be {alternatives(SPAWNS)}, not {quoted(str(spawns))}")
-    if rules.tiles not in PALETTES:
-        raise InputError(f"there is no reduction to {rules.name}: choose 2048, threes or threes-kylen314")
-    tiles, palette = rules.tiles, PALETTES[rules.tiles]
-    if spawns == "none" and not isinstance(tiles, PowersOfTwo):
-        raise InputError("without spawns there is a reduction only to 2048: in Threes! gaps can be steered into sites")
-    rank = tiles.rank(palette.usual_target if tile is None else whole_number(tile, "the tile", 1))
-    largest = rules.final_rank or MAX_TARGET_RANK
-    if not tiles.rank(palette.least_target) <= rank <= largest:
-        raise InputError(f"in {rules.name} the target must be from {palette.least_target} to {tiles.label(largest)}")
-    if spawns != "none" and isinstance(tiles, PowersOfTwo) and max(spawn_ranks(rules, rank)) > tiles.rank(4):
-        raise InputError("the reduction needs spawns of 2 and 4 only: a larger one could merge with the background")
+    require_parts(rules, "the reduction", ignoring=["score"])
+    if shaped := [PARTS[part] for part in differences(rules, get_rules()) if part in ("topology", "walls", "depth")]:
+        raise Unsupported(f"the reduction lays out a plain rectangle of its own; leave out the {' and '.join(shaped)}")
+    if not (merges_in_pairs(rules) and (tiles := palette_tiles(rules.tiles))):
+        raise Unsupported(
+            f"there is no reduction to {rules.name}: its tiles must slide and merge as those of 2048 or Threes! do. "
+            "Choose 2048, threes, threes-kylen314 or fives"
+        )
+    if spawns == "none" and not (isinstance(tiles, PowersOfTwo) and rules.slide_rule is slide_to_wall):
+        raise Unsupported("without spawns there is a reduction only to 2048: in Threes! gaps can be steered into sites")
+    return tiles
+
+
+def _target_rank(rules: Rules, tiles: Tiles, tile: int | None) -> int:
+    palette, label = PALETTES[tiles], rules.tiles.label
+    rank = tiles.rank(palette.usual_target) if tile is None else rules.tiles.rank(whole_number(tile, "the tile", 1))
+    least, largest = tiles.rank(palette.least_target), min(rules.final_rank or MAX_TARGET_RANK, MAX_TARGET_RANK)
+    if largest < least:
+        raise Unsupported(f"the reduction needs tiles up to {label(least)}, and this game ends at {label(largest)}")
+    if not least <= rank <= largest:
+        raise InputError(f"in {rules.name} the target must be from {label(least)} to {label(largest)}")
     return rank
+
+
+def _check_dealer(rules: Rules, tiles: Tiles, target_rank: int) -> None:
+    if not (type(rules.dealer) in (DeckDealer, BatchDealer) or independent_odds(rules.dealer)):
+        raise Unsupported("the reduction must know every tile that can spawn: it takes fixed odds, or a shipped deck")
+    largest = 2 if isinstance(tiles, PowersOfTwo) else target_rank - 1 - BONUS_GAP
+    if max(spawn_ranks(rules, target_rank)) > largest:
+        raise Unsupported(
+            f"the reduction needs spawns of at most {rules.tiles.label(largest)}: a larger one could merge"
+        )
 
 
 def solve(

@@ -12,7 +12,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -243,6 +243,7 @@ PALETTES: dict[Tiles, Palette] = {
     PowersOfTwo(): Palette(((8, 16), (32, 64)), runner=2, anchor=2, least_target=256, usual_target=2048),
     ThreesTiles(): Palette(((6, 12), (24, 48)), runner=1, anchor=2, least_target=768, usual_target=768),
 }
+MAX_TARGET_RANK = 60
 CHECKERBOARD = (2, 4), (4, 2)
 RUNNER_BLOCK = (8, 16), (32, 64)
 
@@ -260,6 +261,12 @@ class Scaling(NamedTuple):
     def corner(self, cell: Cell) -> Cell:
         """The top left of the cell's block."""
         return self.scale * (cell[0] + self.padding), self.scale * (cell[1] + self.padding)
+
+
+def palette_tiles(tiles: Tiles) -> Tiles | None:
+    """The tiles in `PALETTES` that merge as these do, rank for rank. The values do not matter to the construction."""
+    pairs = list(product(range(1, MAX_TARGET_RANK + 1), repeat=2))
+    return next((own for own in PALETTES if all(tiles.merge(*pair) == own.merge(*pair) for pair in pairs)), None)
 
 
 def block_frame(variables: int, occurrences: int) -> Scaling:

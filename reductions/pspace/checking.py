@@ -12,6 +12,7 @@ from toolkit._results import Result, alternatives, facts, plural
 from toolkit.errors import IllegalStep
 from toolkit.games import Afterstate, Board, Move, Placement, Record
 from toolkit.games.board import Cell
+from toolkit.games.contract import PARTS, differences, overridden
 from toolkit.replay import Fault, replay
 
 _TILES = RULES.tiles
@@ -103,8 +104,11 @@ def check_win(
 
 def _start_fault(game: Game, record: Record) -> Fault | None:
     first_line = next(iter(record.lines), None)
-    if replace(record.rules, dealer=RULES.dealer) != RULES:
-        return Fault(0, record.header_lines.get("game"), f"the game is {record.rules.name}, not 2048")
+    # The oracle takes the dealer's place.
+    parts = [PARTS[part] for part in differences(record.rules, RULES) if part != "dealer"] + overridden(record.rules)
+    if parts:
+        reason = f"the game is {record.rules}, not 2048: it differs in its {', '.join(parts)}"
+        return Fault(0, record.header_lines.get("game"), reason)
     if record.shape != game.shape:
         reason = "the board is {}x{}, but this formula's is {}x{}".format(*record.shape, *game.shape)
         return Fault(0, record.header_lines.get("size", first_line), reason)

@@ -62,7 +62,7 @@ def test_games_on_an_array_follow_the_plain_rules_and_can_be_taken_back(game):
 @given(
     st.sampled_from(GAMES),
     st.lists(
-        st.tuples(st.lists(st.integers(0, 5), min_size=1, max_size=2), st.integers(1, 150)), min_size=1, max_size=3
+        st.tuples(st.lists(st.integers(0, 5), min_size=1, max_size=2), st.integers(2, 150)), min_size=1, max_size=3
     ),
     st.booleans(),
 )

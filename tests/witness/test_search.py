@@ -3,16 +3,18 @@
 import json
 import re
 import sys
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
 
 from tests.support.processes import answer, interrupted
+from tests.support.variants import hexagon
 from toolkit._budget import Budget
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
-from toolkit.games import DIRECTIONS, Board, get_rules
+from toolkit.games import get_rules
 from toolkit.replay import replay
 from toolkit.theory.exhaustive import search_extremes
 from toolkit.witness import find_witness, kernels
@@ -26,7 +28,7 @@ def search(*arguments, seed=1, **options):
 
 def kernel_steps(rules, board, stock):
     """The afterstates, with their scores, that two steps of an unbounded beam reach."""
-    beam, cells = Beam(rules, board.shape, [stock], 12, Budget()), snake(*board.shape)
+    beam, cells = Beam(rules, board.size, [stock], 12, Budget()), snake(rules.on(*board.size))
     nodes, count, scratch = beam._nodes(1), 1, kernels.Scratch.for_pool(beam._nodes(4000))
     nodes.cells[0, : len(cells)] = [board.ranks[row][col] for row, col in cells]
     nodes.facts[0, kernels.SLIDE] = kernels.NONE
@@ -42,18 +44,26 @@ def kernel_steps(rules, board, stock):
 
 
 @pytest.mark.parametrize("game", ["2048", "threes", "fibonacci"])
-@pytest.mark.parametrize("shape", [(1, 5), (3, 2), (3, 4), (4, 4)])
-def test_the_kernel_follows_the_plain_rules(game, shape):
-    rng, rules = Random(f"{game}{shape}"), get_rules(game)
-    stock = next(iter(rules.openings(2, 2)))[1].stock
+@pytest.mark.parametrize(
+    ("shape", "changes"),
+    [
+        *[(shape, {}) for shape in [(1, 5), (3, 2), (3, 4), (4, 4)]],
+        ((3, 4), {"walls": ((1, 1), (2, 3))}),
+        ((2, 2), {"depth": 3}),
+        ((3, 3), {"topology": hexagon}),
+    ],
+)
+def test_the_kernel_follows_the_plain_rules(game, shape, changes):
+    rng, rules = Random(f"{game}{shape}"), replace(get_rules(game), **changes)
+    stock, empty = next(iter(get_rules(game).openings(2, 2)))[1].stock, rules.empty_board(*shape)
     for _ in range(12):
         ranks = [0, 0, 1, 1, 2, 2, 3, 3, 4, rng.randrange(5, 10)]
-        board = Board(tuple(tuple(rng.choices(ranks, k=shape[1])) for _ in range(shape[0])), rules.tiles)
+        board = empty.with_ranks({cell: rng.choice(ranks) for cell in empty.empty_cells()})
         slides = rules.slides(board)
         first, second = kernel_steps(rules, board, stock)
         assert {after for after, _ in first} == {after.board for after in slides.values()}
         for after, facts in first:
-            plain = slides[DIRECTIONS[facts[kernels.SLIDE]]]
+            plain = slides[rules.directions(board)[facts[kernels.SLIDE]]]
             assert (after, facts[kernels.SCORE]) == (plain.board, rules.score(plain.board, plain.points))
         spawns = {rank for draw in rules.dealer.draws(stock, board.top_rank) for rank, _ in draw.hint}
         assert {after for after, _ in second} == {

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit._compiling import inlined
+from toolkit.games.contract import checked_merge
 from toolkit.games.tiles import Tiles
 
 Array = NDArray[Any]
@@ -17,9 +18,9 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 def merge_table(tiles: Tiles, ranks: int) -> NDArray[np.uint8]:
-    """What each two of the first `ranks` ranks merge into: 0 if they do not, or if the tile would lie beyond."""
-    made = np.array([[tiles.merge(first, second) for second in range(ranks)] for first in range(ranks)])
-    return np.where(made < ranks, made, 0).astype(np.uint8)
+    """What each two of the first `ranks` ranks merge into, or 0. The last rank also stands for all beyond it."""
+    made = [[checked_merge(tiles, first, second) for second in range(ranks)] for first in range(ranks)]
+    return np.minimum(made, ranks - 1).astype(np.uint8)
 
 
 @inlined

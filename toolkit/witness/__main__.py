@@ -15,6 +15,7 @@ EXAMPLES = """
   python -m toolkit.witness 4 4 max-score --seed 1 -o another.txt
   python -m toolkit.witness 4 4 fewest-moves --tile 2048
   python -m toolkit.witness 4 4 min-score --game threes --checkerboard
+  python -m toolkit.witness 2 2 max-score --depth 2
   python -m toolkit.witness 5 5 fewest-moves --tile 4096 --seconds 30 --json
 """
 
@@ -26,10 +27,9 @@ def _answer(args: Namespace) -> Reply:
         args.rows,
         args.cols,
         args.aim,
-        args.game,
+        Command.rules(args),
         tile=args.tile,
         checkerboard=args.checkerboard,
-        p4=args.p4,
         seed=args.seed,
         seconds=args.seconds,
         progress=not args.quiet,

@@ -19,12 +19,14 @@ from toolkit._results import alternatives
 from toolkit.errors import CheckFailed, InputError, OutOfBudget
 from toolkit.formats import parse_record
 from toolkit.formats.text import quoted
+from toolkit.games import Rules
 from toolkit.games.board import whole_number
 from toolkit.games.catalogue import Probability
+from toolkit.games.contract import differences
 from toolkit.theory.exhaustive import is_searchable, search_extremes
 from toolkit.theory.forms import forms_of
 from toolkit.witness.results import Witness, figures, refereed
-from toolkit.witness.task import Task, make_task
+from toolkit.witness.task import Task, has_whites, make_task
 
 if TYPE_CHECKING:
     from toolkit.witness.searches import WitnessSearch
@@ -38,7 +40,7 @@ def find_witness(
     rows: int,
     cols: int,
     aim: str,
-    game: str = "2048",
+    game: str | Rules = "2048",
     *,
     tile: int | None = None,
     checkerboard: bool = False,
@@ -49,6 +51,7 @@ def find_witness(
 ) -> Witness:
     """A game for the aim `max-score`, `min-score` or `fewest-moves` (to `tile`), on up to 64 cells.
 
+    `game` is a name or `Rules`, which the witness then follows. Rules without a search or a proved bound are refused.
     Without a `seed`, a shipped witness serves if there is one. A search that gives up, runs out of `seconds` or is
     interrupted returns its best game, with the reason in `shortfall`.
 
@@ -75,7 +78,7 @@ def _search_for(task: Task) -> "Callable[[Task, int, Budget], WitnessSearch]":
     from toolkit.witness.searches import FewestMoves, HighestThrees, LowestScore, PerfectGame
 
     if task.aim == "max-score":
-        return HighestThrees if task.rules.scores_board else PerfectGame
+        return HighestThrees if has_whites(task.rules) else PerfectGame
     return LowestScore if task.aim == "min-score" else FewestMoves
 
 
@@ -86,9 +89,9 @@ def _judged(witness: Witness, cut_short: str | None) -> Witness:
     if value == bound:
         return witness
     if not (cut_short or task.checkerboard) and is_searchable(*task.shape, task.rules):
-        if value == search_extremes(*task.shape, task.rules)[task.figure]:
+        if value is not None and value == search_extremes(*task.shape, task.rules)[task.figure]:
             return replace(witness, optimal=True)
-    elif task.aim == "max-score" and task.rules.scores_board and not cut_short:
+    elif task.aim == "max-score" and has_whites(task.rules) and not cut_short:
         # No exact maximum is known, so the aim is a good game that makes the largest tile.
         if witness.verdict.max_tile == forms_of(*task.shape, task.rules)["max_tile"].value(task.cells):
             return witness
@@ -129,8 +132,11 @@ def load_witness(name: str) -> Witness:
 
 
 def shipped_for(task: Task) -> Witness | None:
-    entry = index().get(task.wide.name)
-    return _loaded(entry, task) if entry and entry.task == task.wide else None
+    """One whose rules have the same parts, whatever their name."""
+    for entry in index().values():
+        if replace(task.wide, rules=entry.task.rules) == entry.task and not differences(task.rules, entry.task.rules):
+            return _loaded(entry, task)
+    return None
 
 
 def _loaded(entry: Entry, task: Task) -> Witness:
@@ -139,7 +145,7 @@ def _loaded(entry: Entry, task: Task) -> Witness:
         record = parse_record(gzip.decompress((DATA / f"{name}.txt.gz").read_bytes()))
     except (OSError, EOFError, zlib.error, InputError) as error:
         raise CheckFailed(f"the shipped witness {name} is damaged ({error}); install the package again") from None
-    if (record.rules, record.shape) != (task.rules, entry.task.shape):
+    if (record.rules, record.shape) != (entry.task.rules, entry.task.shape):
         raise CheckFailed(f"the shipped witness {name} is a game on another board, or of other rules")
     record = task.fitted(record)
     verdict = refereed(record)

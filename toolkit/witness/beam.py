@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from toolkit._budget import Budget
 from toolkit._engine.lanes import merge_table
-from toolkit.errors import OutOfBudget
-from toolkit.games import DIRECTIONS, Board, Move, Placement, Rules
-from toolkit.games.board import Cell, lanes
+from toolkit.errors import OutOfBudget, TooLarge
+from toolkit.games import Board, Move, Placement, Rules, Topology
+from toolkit.games.board import Cell
 from toolkit.games.dealers import Stock
 from toolkit.games.slides import slide_one_step
 from toolkit.witness import kernels
@@ -31,6 +31,7 @@ from toolkit.witness.kernels import (
     Tables,
 )
 
+MOST_STOCKS = 20_000
 MOST_SPAWNS = 16  # that one draw can offer; the largest are kept
 
 ANY_SPAWN = (1 << RANKS) - 1
@@ -64,9 +65,11 @@ class Beam:
         self, rules: Rules, shape: tuple[int, int], stocks: list[Stock], top_rank: int, budget: Budget
     ) -> None:
         self._stocks, spawns = dealer_table(rules, stocks, min(top_rank, RANKS - 1))
-        self._rules, self._cells, self._budget = rules, snake(*shape), budget
+        topology = rules.on(*shape)
+        self._rules, self._cells, self._budget = rules, snake(topology), budget
         self.cut_short: str | None = None  # why a search ended early
-        self.tables = rule_tables(rules, shape, spawns)
+        self.tables = rule_tables(rules, topology, spawns)
+        self._directions = topology.directions
 
     def _nodes(self, count: int) -> Nodes:
         padded = -(-len(self._cells) // 8) * 8
@@ -121,13 +124,20 @@ class Beam:
         steps.reverse()
         value = self._rules.tiles.value
         spawns = [(Placement._make([*self._cells[cell], value(rank)]),) for _, cell, rank, _ in steps[1:]]
-        slides = [DIRECTIONS[slide] for *_, slide in steps if slide != NONE]
+        slides = [self._directions[slide] for *_, slide in steps if slide != NONE]
         return Line(steps[0][0], list(map(Move, slides, [*spawns, ()])))
 
 
-def snake(rows: int, cols: int) -> list[Cell]:
-    """The top row rightwards, the next leftwards, and so on."""
-    return [(row, cols - 1 - col if row % 2 else col) for row in range(rows) for col in range(cols)]
+def snake(topology: Topology) -> list[Cell]:
+    """The top row rightwards, the next leftwards, and so on. In a box, every other plane runs upwards."""
+    rows = topology.size[0]
+
+    def place(cell: Cell) -> tuple[int, int]:
+        plane, row = divmod(cell[0], rows)
+        turns = plane * rows + (rows - 1 - row if plane % 2 else row)
+        return turns, -cell[1] if turns % 2 else cell[1]
+
+    return sorted(topology.cells, key=place)
 
 
 def dealer_table(rules: Rules, first: list[Stock], top_rank: int) -> tuple[dict[Stock, int], NDArray[np.int32]]:
@@ -135,6 +145,8 @@ def dealer_table(rules: Rules, first: list[Stock], top_rank: int) -> tuple[dict[
     numbers, rows = {stock: number for number, stock in enumerate(dict.fromkeys(first))}, []
     waiting = list(numbers)
     for stock in waiting:
+        if len(numbers) > MOST_STOCKS:
+            raise TooLarge(f"the dealer has over {MOST_STOCKS:,} stocks, too many for the search; take a smaller deck")
         row = np.zeros((RANKS, MOST_SPAWNS + 1), np.int32)
         for top in range(1, top_rank + 1):
             options = {rank: draw.stock for draw in rules.dealer.draws(stock, top) for rank, _ in draw.hint}
@@ -147,24 +159,34 @@ def dealer_table(rules: Rules, first: list[Stock], top_rank: int) -> tuple[dict[
     return numbers, np.array(rows)
 
 
-def rule_tables(rules: Rules, shape: tuple[int, int], spawns: NDArray[np.int32]) -> Tables:
-    cells, tiles, by_direction = snake(*shape), rules.tiles, lanes(*shape)
-    number = {cell: index for index, cell in enumerate(cells)}
-    all_lanes = [lane for direction in DIRECTIONS for lane in by_direction[direction]]
-    pairs = [pair for lane in by_direction["L"] + by_direction["U"] for pair in pairwise(lane)]
-    ranks = range(RANKS)
+def rule_tables(rules: Rules, topology: Topology, spawns: NDArray[np.int32]) -> Tables:
+    number, tiles = {cell: index for index, cell in enumerate(snake(topology))}, rules.tiles
+    by_direction = [topology.lanes[direction] for direction in topology.directions]
+    lanes = [[number[cell] for cell in lane] for some in by_direction for lane in some]
+    pairs = dict.fromkeys((min(pair), max(pair)) for lane in lanes for pair in pairwise(lane))
+    neighbours = np.array(list(pairs), np.uint8).reshape(-1, 2)
     return Tables(
-        lane_cells=np.array([number[cell] for lane in all_lanes for cell in lane], np.uint8),
-        lane_starts=np.cumsum([0, *map(len, all_lanes)]),
-        first_lanes=np.cumsum([0, *(len(by_direction[direction]) for direction in DIRECTIONS)]),
-        neighbours=np.array([[number[cell] for cell in pair] for pair in pairs], np.uint8),
-        distance=np.abs(np.array(cells)[:, None] - np.array(cells)[None]).sum(axis=2).astype(np.float64),
+        lane_cells=np.array([cell for lane in lanes for cell in lane], np.uint8),
+        lane_starts=np.cumsum([0, *map(len, lanes)]),
+        first_lanes=np.cumsum([0, *map(len, by_direction)]),
+        neighbours=neighbours,
+        distance=_distances(len(number), neighbours),
         merged=merge_table(tiles, RANKS),
-        value=np.array([float(tiles.value(rank)) for rank in ranks]),
-        points=np.array([float(tiles.points(rank)) for rank in ranks]),
+        value=np.array([float(tiles.value(rank)) for rank in range(RANKS)]),
+        points=np.array([0.0, *(float(tiles.points(rank)) for rank in range(1, RANKS))]),
         spawns=spawns,
         one_step=rules.slide_rule is slide_one_step,
-        spawns_in_lanes=rules.spawns_in_lanes,
-        scores_board=rules.scores_board,
-        final_rank=rules.final_rank or RANKS,
+        spawns_in_lanes=bool(rules.spawns_in_lanes),
+        scores_board=bool(rules.scores_board),
+        final_rank=min(rules.final_rank or RANKS, RANKS - 1),
     )
+
+
+def _distances(cells: int, neighbours: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """By Floyd and Warshall's method: importing a library for it would outlast most searches."""
+    steps = np.full((cells, cells), float(cells))  # further than any path
+    steps[neighbours, neighbours[:, ::-1]] = 1
+    np.fill_diagonal(steps, 0)
+    for between in range(cells):
+        steps = np.minimum(steps, steps[:, [between]] + steps[between])
+    return steps

@@ -11,7 +11,7 @@ from toolkit._engine.lanes import mixed, slide_lane
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-RANKS = 40  # no search gets further within any budget
+RANKS = 40  # a line that gets to the last of them is dropped; in 2048 no budget lasts so long
 
 Cells = NDArray[np.uint8]
 
@@ -44,7 +44,7 @@ class Aim(NamedTuple):
 
     kind: int
     tile_cost: Floats  # by rank
-    pair_cost: Floats  # [rank, rank] of neighbours. For LOWEST_END, a game ends on a full board where all are 0
+    pair_cost: Floats  # [rank, rank] of neighbours. For LOWEST_END, all must be 0 at the end
     snake_cost: Floats  # by rank, for each step between the k-th largest tile and the k-th cell
     score_cost: float
     relative_noise: float
@@ -133,14 +133,6 @@ def _highest(board: Cells, size: int) -> int:
 
 
 @inlined
-def _is_full(board: Cells, size: int) -> bool:
-    full = True
-    for cell in range(size):
-        full &= board[cell] != 0
-    return full
-
-
-@inlined
 def _mass(tables: Tables, board: Cells, floor: int) -> float:
     mass = 0.0
     for cell in range(len(tables.distance)):
@@ -155,6 +147,12 @@ def _is_new(seen: NDArray[np.uint64], key: np.uint64) -> bool:
     new = seen[slot] != key
     seen[slot] = key
     return bool(new)
+
+
+@inlined
+def _note(ending: Ints, score: float, node: int, cell: int, spawn: int, direction: int) -> None:
+    ending[SCORE], ending[PARENT], ending[SLIDE] = score, node, direction
+    ending[SPAWN_CELL], ending[SPAWN_RANK] = cell, spawn
 
 
 @inlined
@@ -253,25 +251,21 @@ def _expand(
                     board[cell] = spawn
                 top = _highest(board, size)
                 score = _total(tables.points, board, size) if tables.scores_board else beam.facts[node, SCORE]
-                if aim.kind == LOWEST_END:
-                    ends = score < ending[SCORE] and _is_full(board, size) and not _pairs(tables, aim, board)
-                else:
-                    ends = aim.kind == HIGHEST_SCORE and score > ending[SCORE]
-                if ends:
-                    ending[SCORE], ending[PARENT], ending[SLIDE] = score, node, NONE
-                    ending[SPAWN_CELL], ending[SPAWN_RANK] = cell, spawn
-
+                if aim.kind == HIGHEST_SCORE and score > ending[SCORE]:
+                    _note(ending, score, node, cell, spawn, NONE)
+                over = True
                 for direction in range(len(tables.first_lanes) - 1):
                     for index in range(len(words)):
                         words[index] = board_words[index]
                     moved, points = _slide(tables, slid, direction, made)
                     if not moved:
                         continue
-                    key = salt
+                    key, over = salt, False
                     for word in words:
                         key = mixed(key, word)
                     if in_lanes:
-                        key = mixed(key, np.uint64(((moved << 2 | direction) << 16 | stock) << 6 | top))
+                        key += np.uint64(direction >> 2)  # the word has room for four directions
+                        key = mixed(key, np.uint64(((moved << 2 | direction & 3) << 16 | stock) << 6 | top))
                     if not _is_new(seen, key):
                         continue
                     new_score = _total(tables.points, slid, size) if tables.scores_board else score + points
@@ -280,8 +274,7 @@ def _expand(
                         continue
                     if new_top >= tables.final_rank:
                         if aim.kind == HIGHEST_SCORE and new_score > ending[SCORE]:
-                            ending[SCORE], ending[PARENT], ending[SLIDE] = new_score, node, direction
-                            ending[SPAWN_CELL], ending[SPAWN_RANK] = cell, spawn
+                            _note(ending, new_score, node, cell, spawn, direction)
                         continue
                     cost = _total(aim.tile_cost, slid, size) + _pairs(tables, aim, slid) + aim.score_cost * new_score
                     if aim.kind == SURVIVE:
@@ -298,6 +291,8 @@ def _expand(
                     filled += 1
                     if filled == 2 * width:
                         filled, limit = _thin(pool, filled, width, costs)
+                if over and aim.kind == LOWEST_END and score < ending[SCORE] and not _pairs(tables, aim, board):
+                    _note(ending, score, node, cell, spawn, NONE)
             if not is_root:
                 board[cell] = 0
     return _thin(pool, filled, width, costs)[0]

@@ -9,10 +9,9 @@ from toolkit._results import Result, number_text
 from toolkit.errors import CheckFailed
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, write_text
-from toolkit.games import Board, Record
-from toolkit.games.board import transposed
+from toolkit.games import Record
 from toolkit.replay import Replay, replay
-from toolkit.witness.task import Task
+from toolkit.witness.task import Task, has_whites
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Witness(Result):
     task: Task
     record: Record
     verdict: Replay
-    command: str | None  # that makes this very game; None if a clock or Ctrl-C had a say
+    command: str | None  # that makes this very game; None if a clock or Ctrl-C had a say, or no flags name its rules
     shipped: bool = False
     shortfall: str | None = None  # why the search ended before it met its aim
     optimal: bool = False  # a complete search has found no better game
@@ -92,10 +91,13 @@ def figures(verdict: Replay) -> dict[str, int]:
     shown[f"fewest_moves_to_{board.tiles.label(board.top_rank)}"] = verdict.moves
     if verdict.over:
         shown["min_score"] = verdict.score
-        if verdict.rules.scores_board and _no_low_tiles_touch(board):
+        if has_whites(verdict.rules) and _no_low_tiles_touch(verdict):
             shown["min_score_checkerboard"] = verdict.score
     return shown
 
 
-def _no_low_tiles_touch(board: Board) -> bool:
-    return all(max(pair) >= 3 for line in (*board.ranks, *transposed(board.ranks)) for pair in pairwise(line))
+def _no_low_tiles_touch(verdict: Replay) -> bool:
+    board = verdict.board
+    topology = verdict.rules.on(*board.size)
+    lines = [line for direction in topology.directions for line in topology.lines(board.ranks, direction)]
+    return all(max(pair) >= 3 for line in lines for pair in pairwise(line))

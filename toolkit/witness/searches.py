@@ -11,6 +11,7 @@ import numpy as np
 from toolkit._budget import Budget
 from toolkit.errors import OutOfBudget
 from toolkit.games import Board, Move, Placement, Record
+from toolkit.games.contract import independent_odds
 from toolkit.games.dealers import BONUS_GAP
 from toolkit.games.record import placements
 from toolkit.sat.ceilings import opening_hands
@@ -46,14 +47,15 @@ class WitnessSearch(ABC):
 
     def openings(self, count: int, hands: Sequence[tuple[int, ...]] = ()) -> list[Snapshot]:
         """Random ones, without repeats, so perhaps fewer than `count`."""
-        (rows, cols), choices, found = self.task.shape, list(hands or self.hands), {}
+        empty, choices, found = self.rules.empty_board(*self.task.shape), list(hands or self.hands), {}
+        cells = empty.empty_cells()
         for _ in range(count):
             hand = self.rng.choice(choices)
-            ranks = [*hand, *[0] * (rows * cols - len(hand))]
+            ranks = [*hand, *[0] * (len(cells) - len(hand))]
             self.rng.shuffle(ranks)
-            grid = tuple(tuple(ranks[row * cols : (row + 1) * cols]) for row in range(rows))
-            found[grid] = Snapshot(Board(grid, self.rules.tiles), self.hands[hand])
-        return list(found.values())
+            found[tuple(ranks)] = self.hands[hand]
+        boards = (empty.with_ranks(dict(zip(cells, ranks, strict=True))) for ranks in found)
+        return list(map(Snapshot, boards, found.values()))
 
     def played(self, position: Snapshot, moves: Sequence[Move]) -> Iterator[tuple[Move, Snapshot]]:
         """Each move by the plain rules, with what it leads to. A slide without its spawn gets the largest there is."""
@@ -96,7 +98,7 @@ class _LongGame(WitnessSearch):
 
     def __init__(self, task: Task, seed: int, budget: Budget) -> None:
         super().__init__(task, seed, budget, top_rank=RANKS)
-        self.spawns, self._snake = spawn_ranks(task.rules), snake(*task.shape)
+        self.spawns, self._snake = spawn_ranks(task.rules), snake(task.rules.on(*task.shape))
         self._aim = _SNAKE._replace(wanted_mass=float(task.rules.tiles.value(task.rank)))
         self._tidy: deque[tuple[int, Snapshot]] = deque(maxlen=4 * REWIND * MOST_SETBACKS)  # after so many moves
         self._shared = cache(lambda move: move)  # a long game repeats a few hundred moves
@@ -196,7 +198,8 @@ class LowestScore(WitnessSearch):
     """Fill the board so that no neighbours merge, and stay under a cap on the score."""
 
     def __init__(self, task: Task, seed: int, budget: Budget) -> None:
-        super().__init__(task, seed, budget, TOP_RANK)
+        largest_spawn = max(rank for rank, _ in independent_odds(task.rules.dealer) or [(0, 0)])
+        super().__init__(task, seed, budget, max(TOP_RANK, largest_spawn + LARGE))
         clashes = (self.beam.tables.merged > 0).astype(np.float64)
         if task.checkerboard:
             clashes[1:3, 1:3] = 1

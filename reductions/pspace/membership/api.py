@@ -7,10 +7,11 @@ from reductions.ncl import ConstraintGraph
 from reductions.ncl.api import check_moves, check_start
 from reductions.pspace.membership.encoding import Bits, Savitch, State, System, constant
 from toolkit._results import plural
-from toolkit.errors import CheckFailed, InputError, TooLarge
+from toolkit.errors import CheckFailed, InputError, TooLarge, Unsupported
 from toolkit.formats.text import Source
-from toolkit.games import DIRECTIONS, Board, Move, Placement, Record
+from toolkit.games import DIRECTIONS, Board, Move, Placement, Record, get_rules
 from toolkit.games.board import Cell, lanes
+from toolkit.games.contract import require_like
 from toolkit.sat import Question, ask
 from toolkit.sat.circuit import FALSE, TRUE, Formula, Literal
 from toolkit.sat.referee import check_game
@@ -114,6 +115,9 @@ def encode_game(
     question = ask(board, tile=tile, goal=goal, spawns=spawns)
     if question.start is None or question.goal.over or any(None in line for line in question.goal.pattern or ()):
         raise InputError("the start and the goal must be whole boards; toolkit.sat takes openings and patterns")
+    require_like(question.rules, get_rules("2048"), "this encoding")
+    if question.start.topology:
+        raise Unsupported("this encoding takes a plain rectangle; toolkit.sat takes walls and boxes")
     return Savitch(_Boards(question, question.start), depth)
 
 

@@ -268,7 +268,7 @@ def test_a_formula_of_satlib_size_is_built_and_played_but_not_written():
         (([[1]],), {"tile": 128}, "from 256"),
         (([[1]],), {"tile": 1000}, "not a 2048 tile"),
         (([[1]],), {"spawns": "some"}, "spawns must be"),
-        (([[1]], get_rules(odds={2: 0.5, 8: 0.5})), {}, "2 and 4 only"),
+        (([[1]], get_rules(odds={2: 0.5, 8: 0.5})), {}, "spawns of at most 4"),
         (([1, 2],), {}, "expected a formula"),
         (([[1, 0]],), {}, "clause 1 has 0"),
     ],

@@ -160,7 +160,7 @@ def test_after_a_move_off_the_script_the_oracle_stays_silent():
 
 @st.composite
 def boards(draw):
-    rows, cols = draw(st.integers(1, 6)), draw(st.integers(1, 12))
+    rows, cols = draw(st.integers(1, 6)), draw(st.integers(2, 12))
     line = st.tuples(*[st.sampled_from([0, 0, 1, 1, 2, 3, 70_000])] * cols)
     return Board(draw(st.tuples(*[line] * rows)), RULES.tiles)
 
