@@ -1,15 +1,20 @@
-"""The kernels against the plain rules, on random boards of every shape that fits the word."""
+"""The kernels against the plain rules, on random boards of every shape that fits the word, and of other topologies."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from tests.support import variants
 from tests.support.naive import classes
 from tests.support.posting import collected, posted, spawned
+from toolkit._engine import tables
 from toolkit._engine.kernels.afterstates import post_slides
 from toolkit._engine.kernels.partition import post_words
-from toolkit._engine.packing import Packing
+from toolkit._engine.packing import Packing, packed_directions
 from toolkit._engine.partitions import Exchange, partitions_for
-from toolkit.games import Board, get_rules
+from toolkit.games import Board, get_rules, slide_one_step
+from toolkit.solve.kernels import slide_all_ways
 
 SHAPES = [(rows, cols) for rows in range(1, 17) for cols in range(1, 17) if 2 <= rows * cols <= 16]
 
@@ -22,7 +27,7 @@ def as_boards(ranks, tiles):
 @pytest.mark.parametrize(("game", "top"), [("2048", 3), ("2048", 15), ("fibonacci", 7), ("fibonacci", 31)])
 def test_slides_spawns_and_tallies_match_the_plain_rules(shape, game, top):
     rules, rng = get_rules(game), np.random.default_rng([*shape, top])
-    packing = Packing(shape, top if shape[0] * shape[1] <= 12 else min(top, 15))
+    packing = Packing(rules.on(*shape), top if shape[0] * shape[1] <= 12 else min(top, 15))
     top = packing.top_rank
     ranks = rng.choice(np.array([0, 0, 1, 2, top - 2, top - 1], np.uint8), (120, *shape))
     ranks[:15] = np.maximum(ranks[:15], ranks[:15, ::-1])  # some symmetric boards
@@ -38,7 +43,7 @@ def test_slides_spawns_and_tallies_match_the_plain_rules(shape, game, top):
 
     slid = classes(after.board for board in boards for after in rules.slides(board).values())
     for target in (top, 0):
-        geometry, tally = packing.geometry(rules, target), np.zeros(2 * top + 3, np.uint64)
+        geometry, tally = tables.geometry(rules, packing, target, 2), np.zeros(2 * top + 3, np.uint64)
         afterstates = posted(post_slides, words, geometry, tally)
         assert found(afterstates) == sorted(board.ranks for board in slid if board.top_rank != target)
     kinds = [2 * board.top_rank + rules.is_over(board) for board in boards]
@@ -48,9 +53,50 @@ def test_slides_spawns_and_tallies_match_the_plain_rules(shape, game, top):
     assert found(spawned(afterstates, geometry, 2)) == sorted(board.ranks for board in expected)
 
 
+@pytest.mark.parametrize(
+    ("rules", "size", "top"),
+    [
+        (get_rules(depth=2), (2, 2), 100),
+        (get_rules(depth=4), (2, 2), 15),
+        (get_rules(depth=2), (2, 4), 15),
+        (get_rules("fibonacci", depth=2, walls=[(0, 1)]), (3, 2), 31),
+        (get_rules(walls=[(1, 1), (1, 2), (2, 1), (2, 2)]), (4, 4), 15),
+        (get_rules(walls=[(0, 0)]), (2, 8), 15),
+        (get_rules(walls=list(np.ndindex(5, 5))[1:19:2]), (5, 5), 15),
+        (replace(get_rules(walls=[(0, 9)]), slide_rule=slide_one_step, spawns_in_lanes=True), (1, 17), 15),
+        (replace(variants.HEXAGON_GAME, spawns_in_lanes=True), (3, 3), 9),
+        (replace(get_rules(), topology=variants.without_down), (4, 4), 7),
+        (replace(variants.THREE_WAY_GAME, depth=2), (1, 5), 5),
+    ],
+    ids=str,
+)
+def test_other_topologies_match_the_plain_rules(rules, size, top):
+    topology, rng, empty = rules.on(*size), np.random.default_rng(top), rules.empty_board(*size)
+    packing, boards = Packing(topology, top), []
+    for number in range(90):
+        ranks = {cell: int(rng.choice([0, 0, 1, 1, 1, top - 1, top - 1])) for cell in topology.cells}
+        moved = topology.symmetries[number % len(topology.symmetries)].cells  # makes some boards symmetric
+        boards.append(empty.with_ranks({cell: max(rank, ranks[moved[cell]]) for cell, rank in ranks.items()}))
+    geometry, words = tables.geometry(rules, packing), packing.pack(np.array([b.ranks for b in boards], np.uint8))
+
+    def unpacked(words):
+        return [rules.board(board) for board in as_boards(packing.unpack(words), rules.tiles)]
+
+    slide_all_ways(words, geometry, *(found := np.empty((2, geometry.directions, len(words)), np.uint64)))
+    for direction, slid, open_cells in zip(packed_directions(topology), *found, strict=False):
+        for board, other, marks in zip(boards, unpacked(slid), unpacked(open_cells), strict=True):
+            after = rules.slide(board, direction)
+            assert other == (after.board if after else board)
+            assert set(topology.cells) - set(marks.empty_cells()) == set(rules.spawn_cells(after) if after else ())
+    afterstates = posted(post_slides, words, geometry, tally := np.zeros(2 * top + 3, np.uint64))
+    expected = classes(after.board for board in boards for after in rules.slides(board).values())
+    assert sorted(unpacked(afterstates), key=repr) == sorted(expected, key=repr)
+    assert tally[-1] == sum(len(board.symmetries()) for board in boards)
+
+
 def test_an_exchange_loses_and_repeats_nothing_as_its_buffers_grow():
-    packing, rng = Packing((1, 16), 15), np.random.default_rng(0)
-    geometry, exchange = packing.geometry(get_rules()), Exchange(3)
+    packing, rng = Packing(get_rules().on(1, 16), 15), np.random.default_rng(0)
+    geometry, exchange = tables.geometry(get_rules(), packing), Exchange(3)
     for size in (10, 200_000, 300_000, 0, 5):
         ranks = rng.integers(1, 16, (size, 1, 16), np.uint8)
         ranks[:, 0, 0], ranks[:, 0, -1] = 1, 15  # no board mirrors to a lesser one

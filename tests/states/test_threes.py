@@ -9,10 +9,12 @@ import pytest
 from tests.support.naive import classes, naive_states
 from tests.support.posting import posted
 from toolkit._engine import partitions, sweep
+from toolkit._engine.behaviour import reachable_stocks
 from toolkit._engine.estimate import estimate
 from toolkit._engine.kernels.positions import post_moves
-from toolkit._engine.packing import Packing, deals, reachable_stocks
+from toolkit._engine.packing import Packing
 from toolkit._engine.problem import Problem
+from toolkit._engine.tables import deals, geometry
 from toolkit.games import Board, get_rules
 from toolkit.games.rules import Position
 from toolkit.states import count_states, state_graph, state_layers
@@ -63,7 +65,7 @@ def test_every_layer_matches_a_naive_search(shape, rules, limits):
 def test_moves_match_the_plain_rules_on_random_positions(shape):
     top, rng = 7 if shape == (4, 4) else 15, np.random.default_rng(shape)
     stocks = reachable_stocks(THREES.dealer, frozenset([THREES.dealer.fresh(0)]), top)
-    packing = Packing(shape, top, stocks)
+    packing = Packing(THREES.on(*shape), top, stocks)
     grids = rng.choice([0, 0, 1, 2, 3, 3, top - 1, top - 1, 15 if top == 15 and shape[0] < 3 else 1], (80, *shape))
     boards = [Board(tuple(map(tuple, grid)), THREES.tiles) for grid in grids.tolist()]
     positions = [Position(board, stocks[rng.integers(len(stocks))]) for board in boards]
@@ -76,7 +78,7 @@ def test_moves_match_the_plain_rules_on_random_positions(shape):
                         following[rank].add(packing.word(Position(after.board.with_ranks({cell: rank}), state.stock)))
     words = np.array(list(map(packing.word, positions)), np.uint64)
     for rank in range(1, top + 1):
-        found = posted(post_moves, words, packing.geometry(THREES), deals(THREES.dealer, packing), rank)
+        found = posted(post_moves, words, geometry(THREES, packing), deals(THREES.dealer, packing), rank)
         assert sorted(found.tolist()) == sorted(following[rank])
     assert following[1]
 

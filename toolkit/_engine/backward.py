@@ -16,7 +16,7 @@ from toolkit._engine.problem import Problem
 from toolkit._engine.values import Column, Layer, compact
 from toolkit.errors import CheckFailed
 
-STAND_INS = np.array([0, 2**64 - 1], np.uint64)  # the first keys: where empty slots point, and any won board
+STAND_INS = np.array([0, 2**64 - 1], np.uint64)  # the first keys: for any missing board, and for any won one
 SLOTS_PER_KEY = 4
 CACHED_KEYS = 100_000  # a larger layer is sorted and split into regions, so that like words are found side by side
 REGION_BITS = 12
@@ -54,10 +54,10 @@ class Index:
         """Sorted if that is wanted, or pays."""
         return cls(pieces, sort=in_order or sum(map(len, pieces)) > CACHED_KEYS)
 
-    def places(self, words: Words) -> Words | None:
-        """Among the keys. None if a word is not there."""
-        places = np.empty(len(words), np.uint64)
-        return places if find(words, np.array(self.fields, np.uint64), places) else None
+    def places(self, words: Words) -> Words:
+        """Among the keys; 0 for a word that is not there."""
+        find(words, np.array(self.fields, np.uint64), places := np.empty(len(words), np.uint64))
+        return places
 
 
 class Table(NamedTuple):
@@ -71,8 +71,10 @@ class Table(NamedTuple):
         return self.nodes.bytes + self.values.nbytes
 
 
-def missed(tile_sum: int) -> CheckFailed:
-    return CheckFailed(f"a move from the tile sum {tile_sum:,} leads to a board that the sweep missed")
+def check_found(problem: Problem, tile_sum: int, found: bool) -> None:
+    """The two passes check each other, unless the problem leaves nodes out on purpose."""
+    if not found and not problem.keep:
+        raise CheckFailed(f"a move from the tile sum {tile_sum:,} leads to a board that the sweep missed")
 
 
 class Valuer(ABC):
@@ -83,7 +85,7 @@ class Valuer(ABC):
 
     def __init__(self, problem: Problem, columns: Sequence[Column]) -> None:
         self.problem, self.columns = problem, columns
-        self._won = np.ones(len(STAND_INS))
+        self._won = _won_column(len(STAND_INS))
         self._empty = self.table(0, Index([]))
 
     @abstractmethod
@@ -99,9 +101,9 @@ class Valuer(ABC):
     def table(self, tile_sum: int, index: Index) -> Table:
         """With the values of its nodes still to be filled in."""
         values, won = np.empty((self.open_columns(tile_sum), len(index.keys))), self._won
-        values[:, : len(STAND_INS)] = 1
+        values[:, : len(STAND_INS)] = 0, 1
         if (closed := len(self.columns) - len(values)) and len(won) < len(index.keys):
-            won = self._won = np.ones(len(index.keys) * 9 // 8)
+            won = self._won = _won_column(len(index.keys) * 9 // 8)
         first, step = values.ctypes.data, values.strides[0]
         columns = [first + column * step for column in range(len(values))] + [won.ctypes.data] * closed
         return Table(index, values, [*index.fields, *columns], won)
@@ -110,6 +112,10 @@ class Valuer(ABC):
         """`fill`, for tables by rank, which must outlast the function."""
         rows = [later.get(rank, self._empty).addresses for rank in range(self.problem.packing.top_rank + 1)]
         return partial(self.fill, np.array(rows, np.uint64), values)
+
+
+def _won_column(length: int) -> Floats:
+    return np.minimum(np.arange(length, dtype=np.float64), 1)
 
 
 def valued_layers(
@@ -133,9 +139,9 @@ def valued_layers(
             size = (len(keys) // (BLOCK * (shares * TASKS_PER_THREAD if shares > 1 else 1)) + 1) * BLOCK
             tasks: list[tuple[Any, ...]] = [(prepare, following) for following in sums[number + 1 : number + 2]]
             tasks += [(fill, keys[first : first + size], first) for first in range(len(STAND_INS), len(keys), size)]
-            if not all(pool.map(call, tasks) if shares > 1 else (call(*task) for task in tasks)):
-                raise missed(tile_sum)
-            while (oldest := next(iter(tables))) >= tile_sum + max(spawns.values()):
+            found = pool.map(call, tasks) if shares > 1 else [call(*task) for task in tasks]
+            check_found(valuer.problem, tile_sum, all(found))
+            while (oldest := next(iter(tables))) >= tile_sum + max(spawns.values(), default=1):
                 del tables[oldest]
             yield tile_sum, len(table.nodes.words), _kept(valuer.columns, table) if kept(tile_sum) else None
 

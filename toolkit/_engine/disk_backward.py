@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from toolkit._engine.backward import SLOTS_PER_KEY, STAND_INS, Index, Table, Valuer, missed
+from toolkit._engine.backward import SLOTS_PER_KEY, STAND_INS, Index, Table, Valuer, check_found
 from toolkit._engine.packing import Floats, Words
 from toolkit._engine.problem import Problem
 from toolkit._engine.store import Part, Store, StoredLayer
@@ -107,21 +107,21 @@ def look_up(worker: Worker, part: Part, later: Later) -> Part:
         rank: worker.made_once(layer.tile_sum, "table", partial(_table, worker, layer.parts))
         for rank, layer in later.items()
     }
-    if not _valuer(worker).filling(tables, values)(nodes, 0):
-        raise missed(part.tile_sum)
+    check_found(worker.problem, part.tile_sum, _valuer(worker).filling(tables, values)(nodes, 0))
     return _written(worker, part, values)
 
 
 def _batches(problem: Problem, nodes: Words, most: int) -> list[slice]:
     """Runs of nodes that have about `most` moves for one rank, at most."""
     if problem.model.after_spawn:
-        spawns = np.full(len(nodes), max(problem.shape))
+        lanes = max(map(len, problem.topology.lanes.values()))
+        spawns = np.full(len(nodes), lanes if problem.rules.spawns_in_lanes else problem.cells)
     else:
         ones, held = problem.geometry.ones, nodes.copy()
         for bit in range(1, problem.packing.bits):
             held |= nodes >> np.uint64(bit)
         spawns = np.bitwise_count(~held & ones)
-    moves = 4 * spawns.cumsum(dtype=np.int64)
+    moves = problem.geometry.directions * spawns.cumsum(dtype=np.int64)
     cuts = moves.searchsorted(np.arange(most, moves.max(initial=0), most)).tolist()
     return [slice(*ends) for ends in pairwise([0, *cuts, len(nodes)])]
 
@@ -149,8 +149,8 @@ def answer(worker: Worker, asking_sum: int, part: Part, among: int, questions: S
     def sections() -> Iterator[Floats]:
         for checksum in questions:
             for data in worker.place.read(spill_name(checksum), checksum, range(part.number, checksum.sections, among)):
-                if (places := table.nodes.places(np.frombuffer(bytearray(data), np.uint64))) is None:
-                    raise missed(asking_sum)
+                places = table.nodes.places(np.frombuffer(bytearray(data), np.uint64))
+                check_found(worker.problem, asking_sum, bool(places.all()))
                 yield table.values.take(places.view(np.intp), axis=1).ravel()
 
     return worker.place.write(None, sections())
@@ -163,8 +163,7 @@ def conclude(worker: Worker, part: Part, asked: Asked, answers: Mapping[int, Ans
             rank: _answers(worker, part.tile_sum + worker.problem.spawns[rank], number, asked.spills[rank], answered)
             for rank, answered in answers.items()
         }
-        if not _valuer(worker).filling(tables, values)(nodes[batch], batch.start):
-            raise missed(part.tile_sum)
+        check_found(worker.problem, part.tile_sum, _valuer(worker).filling(tables, values)(nodes[batch], batch.start))
     return _written(worker, part, values)
 
 

@@ -184,7 +184,7 @@ def _merged(worker: Worker, tile_sum: int, number: int, spills: Sequence[Spill])
 
 
 def merge(worker: Worker, tile_sum: int, number: int, spills: Sequence[Spill]) -> Part:
-    words = _merged(worker, tile_sum, number, spills)
+    words = worker.problem.kept(_merged(worker, tile_sum, number, spills))
     part = Part(tile_sum, number, 0).with_nodes(worker.place, words)
     worker.remember(tile_sum, part.file("nodes"), words, words.nbytes)
     return part

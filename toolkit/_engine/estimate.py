@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from toolkit._engine.problem import Problem
 from toolkit._progress import progress_display
-from toolkit.games.dealers import BONUS_GAP, FIRST_BONUS
 from toolkit.theory.counting import weighted_compositions
 
 WORTH_LOGGING = 10**6  # states
@@ -50,52 +49,50 @@ class Estimate(NamedTuple):
 def estimate(problem: Problem) -> Estimate:
     step = gcd(*problem.spawns.values()) or 1
     last = min(problem.last_sum // step, MAX_LAYERS)
-    rows, cols = sorted(problem.shape)
-    symmetries = 8 if rows == cols else 4 if rows > 1 else 2
-    layers = _with_cards(problem, last) if problem.cards else _with_odds(problem, step, last)
-    return Estimate(step, layers / symmetries, last == problem.last_sum // step)
+    layers = _of_positions(problem, step, last) if problem.model.after_spawn else _of_afterstates(problem, step, last)
+    return Estimate(step, layers / len(problem.topology.symmetries), last == problem.last_sum // step)
 
 
-def _with_cards(problem: Problem, last: int) -> NDArray[np.float64]:
-    """Count all boards, and scale by the states that a board has. Bonuses free the deck from the tile sum."""
+def _units(problem: Problem, top_rank: int, step: int, last: int) -> list[int]:
+    tiles = map(problem.rules.tiles.value, range(1, top_rank + 1))
+    return [tile // step for tile in tiles if tile % step == 0 and tile // step <= last]
+
+
+def _of_positions(problem: Problem, step: int, last: int) -> NDArray[np.float64]:
+    """Count all boards, and scale by the states that a board has. Bonuses free a deck from the tile sum."""
 
     def boards(top_rank: int) -> NDArray[np.float64]:
-        tiles = [tile for rank in range(1, top_rank + 1) if (tile := problem.rules.tiles.value(rank)) <= last]
-        return weighted_compositions(
-            [comb(problem.cells, count) for count in range(problem.cells + 1)], tiles, last, float
-        )
+        placements = [comb(problem.cells, count) for count in range(problem.cells + 1)]
+        return weighted_compositions(placements, _units(problem, top_rank, step, last), last, float)
 
-    early = boards(min(problem.top_rank, FIRST_BONUS + BONUS_GAP - 1))
-    late = (boards(problem.top_rank) - early) * (STATES_PER_BOARD_WITH_BONUSES if problem.bonuses else STATES_PER_BOARD)
-    return early * STATES_PER_BOARD + late
+    if not problem.rules.cards:
+        return boards(problem.top_rank)
+    first_bonus = min(filter(None, problem.least_tops.values()), default=problem.top_rank + 1)
+    early = boards(first_bonus - 1)
+    return early * STATES_PER_BOARD + (boards(problem.top_rank) - early) * STATES_PER_BOARD_WITH_BONUSES
 
 
-def _with_odds(problem: Problem, step: int, last: int) -> NDArray[np.float64]:
+def _of_afterstates(problem: Problem, step: int, last: int) -> NDArray[np.float64]:
     """Count boards that are packed against a wall but for one spawn, and scale by the share that is reachable."""
-    tiles = [problem.rules.tiles.value(rank) for rank in range(1, problem.top_rank + 1)]
-    rows, cols = sorted(problem.shape)
-    ways = [
-        (_packed(rows, cols, count) + _packed(cols, rows, count) * (rows > 1)) * 2 for count in range(problem.cells)
-    ]
+    cells, by_direction = problem.cells, [tuple(map(len, lanes)) for lanes in problem.topology.lanes.values()]
+    moving = [lengths for lengths in by_direction if max(lengths, default=0) > 1]
+    ways = [sum(_packed(lengths, count) for lengths in moving) for count in range(cells)]
     # Crowded boards are packed in several ways at once, and can have no more patterns than this.
-    weights = [
-        min(way * (problem.cells - count), comb(problem.cells, count + 1) * (count + 1))
-        for count, way in enumerate(ways)
-    ]
-    units = [tile // step for tile in tiles if tile % step == 0 and tile // step <= last]
-    afterstates, layers = weighted_compositions(weights, units, last, float), np.zeros(last + 1)
+    weights = [min(way * (cells - count), comb(cells, count + 1) * (count + 1)) for count, way in enumerate(ways)]
+    afterstates = weighted_compositions(weights, _units(problem, problem.top_rank, step, last), last, float)
+    layers = np.zeros(last + 1)
     for value in problem.spawns.values():
         spawned = layers[value // step :]
         spawned += afterstates[: len(spawned)]
-    return layers * (REACHABLE_SHARE if rows > 1 else REACHABLE_SHARE_OF_A_LINE)
+    return layers * (REACHABLE_SHARE if len(moving) > 2 else REACHABLE_SHARE_OF_A_LINE)
 
 
 @cache
-def _packed(lanes: int, length: int, tiles: int) -> int:
+def _packed(lengths: tuple[int, ...], tiles: int) -> int:
     """The ways to share tiles among lanes."""
-    if lanes == 0:
+    if not lengths:
         return int(tiles == 0)
-    return sum(_packed(lanes - 1, length, tiles - first) for first in range(min(length, tiles) + 1))
+    return sum(_packed(lengths[1:], tiles - first) for first in range(min(lengths[0], tiles) + 1))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import ClassVar
 
 from toolkit.games import Afterstate, Board, Rules, State
-from toolkit.games.dealers import CardDealer
+from toolkit.games.contract import independent_odds
 from toolkit.games.rules import Position
 
 
@@ -85,9 +85,9 @@ class Positions(MoveModel):
     def states_of(self, node: Position) -> list[State]:
         return [state for _, state in self.rules.states(node)]
 
-    def vertex(self, state: State) -> State:
-        return state
+    def vertex(self, state: State) -> Board | State:
+        return state.board if independent_odds(self.rules.dealer) else state
 
 
 def move_model(rules: Rules) -> MoveModel:
-    return Positions(rules) if isinstance(rules.dealer, CardDealer) else Afterstates(rules)
+    return Afterstates(rules) if independent_odds(rules.dealer) and not rules.spawns_in_lanes else Positions(rules)

@@ -24,7 +24,8 @@ from toolkit._engine.kernels.afterstates import (
 )
 from toolkit._engine.kernels.memory import BLOCK
 from toolkit._engine.kernels.partition import PAGE, Inbox, Outbox
-from toolkit._engine.packing import HOME_HASH, Geometry, Words
+from toolkit._engine.packing import HOME_HASH, Words
+from toolkit._engine.tables import Geometry
 
 PARTITION_WORDS = 8000  # its hash table then stays near the first-level cache
 MAX_PARTITIONS = 2**14  # past this, the pages being filled no longer stay in cache

@@ -1,29 +1,33 @@
-"""What a sweep is to cover: the rules, the shape, the starts and the limits, checked once."""
+"""What a sweep is to cover: the rules, the size, the starts and the limits, checked once."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from toolkit._engine import tables
+from toolkit._engine.behaviour import changes, possible_draws, rank_bounds, reachable_stocks
 from toolkit._engine.moves import MoveModel, move_model
-from toolkit._engine.packing import Deals, Geometry, Packing, Words, deals, reachable_stocks
+from toolkit._engine.packing import Packing, Words
 from toolkit.errors import TooLarge
-from toolkit.games import Rules, get_rules
+from toolkit.games import Dealer, Rules, Stock, Topology, get_rules
 from toolkit.games.board import checked_shape, whole_number
-from toolkit.games.dealers import BONUS_GAP, CARDS, FIRST_BONUS, CardDealer, DeckDealer
+from toolkit.games.contract import independent_odds, merges_in_pairs, require_parts
+from toolkit.games.dealers import CARDS
 from toolkit.games.rules import Position
 from toolkit.theory.counting import target_rank
-from toolkit.theory.envelope import spawn_ranks
+
+Filter = Callable[[Words, Packing], NDArray[np.bool_]]
 
 MAX_OPENINGS = 15_000_000  # kylen314's on 3x4 are within this
-MAX_PACKED_CELLS = 16
-UNBOUNDED = 31  # stands for the top rank where bonuses feed tiles without end
+MAX_PACKED_CELLS, MAX_DIRECTIONS = 16, 12
+UNBOUNDED = 31  # stands for the top rank where none is known
 
 
 class Tally(NamedTuple):
@@ -36,140 +40,153 @@ class Tally(NamedTuple):
     boards: int
 
 
-def check_openings(rules: Rules, shape: tuple[int, int]) -> None:
+def checked_game(rows: int, cols: int, game: str | Rules, scored: bool = True) -> tuple[Rules, tuple[int, int]]:
+    rules = get_rules(game)
+    require_parts(rules, "solving" if scored else "counting", ignoring=() if scored else ["score"])
+    size = checked_shape(rows, cols, least=1)
+    if len(topology := rules.on(*size)) > MAX_PACKED_CELLS:
+        raise TooLarge(f"{problem_title(rules, size)} is too large: the limit here is {MAX_PACKED_CELLS} cells")
+    if len(topology.directions) > MAX_DIRECTIONS:
+        raise TooLarge(f"{rules} has {len(topology.directions)} directions, and the limit here is {MAX_DIRECTIONS}")
+    rules.opening_sizes(*size)
+    return rules, size
+
+
+def check_openings(rules: Rules, size: tuple[int, int]) -> None:
     kinds = len({rank for _, (rank,), _ in rules.dealer.openings(1)})
-    ways = sum(comb(shape[0] * shape[1], size) * kinds**size for size in rules.opening_sizes(*shape))
+    ways = sum(comb(len(rules.on(*size)), tiles) * kinds**tiles for tiles in rules.opening_sizes(*size))
     if ways > MAX_OPENINGS:
         raise TooLarge(
-            f"{rules} on {shape[0]}x{shape[1]} has up to {ways:,} openings, and the limit here is {MAX_OPENINGS:,}"
+            f"{problem_title(rules, size)} has up to {ways:,} openings, and the limit here is {MAX_OPENINGS:,}"
         )
 
 
 @lru_cache(maxsize=2)
-def opening_classes(rules: Rules, shape: tuple[int, int]) -> dict[Position, Fraction]:
-    check_openings(rules, shape)
+def opening_classes(rules: Rules, size: tuple[int, int]) -> dict[Position, Fraction]:
+    """The first positions up to symmetry, with their probabilities."""
+    check_openings(rules, size)
     classes: dict[Position, Fraction] = defaultdict(Fraction)
-    for probability, position in rules.opening_positions(*shape):
-        classes[move_model(rules).canonical(position)] += probability
+    model = move_model(rules)
+    for probability, position in rules.opening_positions(*size):
+        classes[model.canonical(position)] += probability
     return dict(classes)
 
 
-def has_cards(rules: Rules) -> bool:
-    return isinstance(rules.dealer, CardDealer)
-
-
-def plain_spawns(rules: Rules) -> list[int]:
-    """The ranks that can spawn, rising, bonuses aside."""
-    return list(CARDS) if has_cards(rules) else spawn_ranks(rules)
-
-
-def checked_game(rows: int, cols: int, game: str | Rules) -> tuple[Rules, tuple[int, int]]:
-    rules, shape = get_rules(game), checked_shape(rows, cols, MAX_PACKED_CELLS)
-    rules.opening_sizes(*shape)
-    return rules, shape
+def problem_title(rules: Rules, size: tuple[int, int], target: int | None = None, max_sum: int | None = None) -> str:
+    to_target = f" to {rules.tiles.label(rules.tiles.rank(target))}" if target else ""
+    to_sum = f" up to the tile sum {max_sum:,}" if max_sum else ""
+    return f"{rules} on {size[0]}x{size[1]}{to_target}{to_sum}"
 
 
 @dataclass(frozen=True)
 class Problem:
+    """Boards that hold the `target` or a larger tile, or whose sum passes `max_sum`, are left out.
+
+    So are the nodes for which `keep(words, packing)` is false. It gets least images, so it must treat symmetric boards
+    alike. The backward pass gives a move to such a node the value 0, which for a chance of winning forbids it.
+    """
+
     rules: Rules
-    shape: tuple[int, int]
-    target: int | None
-    max_sum: int | None
+    shape: tuple[int, int]  # of one plane
+    target: int | None = None
+    max_sum: int | None = None
     starts: tuple[Position, ...] | None = None  # in place of the openings; all lie below the target
+    keep: Filter | None = None
 
     @classmethod
     def checked(cls, rows: int, cols: int, game: str | Rules, target: int | None, max_sum: int | None) -> "Problem":
-        rules, shape = checked_game(rows, cols, game)
-        least_target = rules.tiles.value(FIRST_BONUS if has_cards(rules) else spawn_ranks(rules)[0] + 1)
-        if has_cards(rules):
-            check_openings(rules, shape)
+        whole = cls(*checked_game(rows, cols, game, scored=False))
+        if whole.model.after_spawn:
+            check_openings(whole.rules, whole.shape)
         if target is not None:
-            target = rules.tiles.value(target_rank(target, rules, least=least_target))
-        return cls(rules, shape, target, None if max_sum is None else whole_number(max_sum, "max_sum", 1))
+            least = whole.rules.tiles.value(whole.first_spawns[-1 if whole.rules.cards else 0] + 1)
+            target = whole.rules.tiles.value(target_rank(target, whole.rules, least=least))
+        return cls(whole.rules, whole.shape, target, None if max_sum is None else whole_number(max_sum, "max_sum", 1))
 
     def __str__(self) -> str:
         title = problem_title(self.rules, self.shape, self.target, self.max_sum)
         return title if self.starts is None else f"{title} from the given board"
 
     @cached_property
+    def topology(self) -> Topology:
+        return self.rules.on(*self.shape)
+
+    @cached_property
     def cells(self) -> int:
-        return self.shape[0] * self.shape[1]
-
-    @cached_property
-    def opening(self) -> int:
-        return self.rules.opening_sizes(*self.shape)[0]
-
-    @cached_property
-    def opening_classes(self) -> dict[Position, Fraction]:
-        return opening_classes(self.rules, self.shape)
+        return len(self.topology)
 
     @cached_property
     def model(self) -> MoveModel:
         return move_model(self.rules)
 
-    @cached_property
-    def cards(self) -> bool:
-        return has_cards(self.rules)
+    # How large the tiles can get.
 
     @cached_property
-    def bonuses(self) -> bool:
-        """Whether the dealer has bonus tiles at all."""
+    def _opening_hands(self) -> set[tuple[int, Stock]]:
+        """The ranks and stocks of a dealer that opens otherwise than it goes on."""
+        if type(dealer := self.rules.dealer).openings is Dealer.openings or self.starts is not None:
+            return set()
+        sizes = self.rules.opening_sizes(*self.shape)
+        return {(max(ranks), stock) for size in sizes for _, ranks, stock in dealer.openings(size)}
+
+    @cached_property
+    def _first_stocks(self) -> frozenset[Stock]:
+        given = (start.stock for start in self.starts or ())
+        return frozenset([self.rules.dealer.fresh(0), *given, *(stock for _, stock in self._opening_hands)])
+
+    def _dealt(self, top_rank: int) -> Iterable[int]:
+        """The ranks that may be dealt while no tile passes this one."""
         dealer = self.rules.dealer
-        return bool(dealer.bonus_odds) if isinstance(dealer, DeckDealer) else self.cards
+        if odds := independent_odds(dealer):
+            yield from dict(odds)
+            return
+        try:
+            yield from (rank for draw in possible_draws(dealer, self._first_stocks, top_rank) for rank, _ in draw.hint)
+        except TooLarge:  # then `packing` refuses too, and only the plain rules can solve the game
+            yield from (rank for draw in dealer.draws(dealer.fresh(top_rank), top_rank) for rank, _ in draw.hint)
+
+    @cached_property
+    def first_spawns(self) -> list[int]:
+        """The ranks that can spawn before any tile is large, rising."""
+        return sorted({*self._dealt(0), *(rank for rank, _ in self._opening_hands), *CARDS * bool(self.rules.cards)})
+
+    @cached_property
+    def _limit_rank(self) -> int | None:
+        return min(
+            (self.rules.tiles.rank_at_most(limit) for limit in (self.target, self.max_sum) if limit), default=None
+        )
+
+    @cached_property
+    def _bounds(self) -> list[int] | None:
+        """Rising. None if no bound is known, as when ever larger tiles spawn."""
+        held = [sorted(start.board.tile_ranks() + [0] * len(start.board.empty_cells())) for start in self.starts or ()]
+        floors = [max(ranks) for ranks in zip([self.first_spawns[-1]] * self.cells, *held, strict=True)]
+        last = self.rules.final_rank and max(1, self.rules.final_rank - 1)
+        bounds = rank_bounds(self.rules, self.topology, floors, last)
+        if bounds is None and self._limit_rank:
+            bounds = rank_bounds(self.rules, self.topology, floors, min(self._limit_rank, last or self._limit_rank))
+        if bounds is None or all(rank <= floors[0] for rank in self._dealt(min(bounds[-1], last or bounds[-1]))):
+            return bounds
+        if not last:
+            return None
+        made = (int(possible.after.max()) for possible in changes(self.rules, self.topology, last))
+        return [max(floors[-1], *made, *self._dealt(last))] * self.cells
 
     @cached_property
     def envelope(self) -> list[int]:
-        """`rank_envelope`, widened to hold the starts and to cover cards.
-
-        A merge that lifts the k-th largest tile to some rank needs k + 1 tiles within one merge of that rank.
-        """
-        held = [sorted(rank for line in start.board.ranks for rank in line) for start in self.starts or ()]
-        floors = map(max, zip([plain_spawns(self.rules)[-1]] * self.cells, *held, strict=True))
-        span = 1 if self.cards else self.rules.tiles.merge_span  # above the cards, only equal tiles merge
-        rising = list(accumulate(floors, lambda below, floor: max(below + span, floor)))
-        final = self.rules.final_rank
-        if self.bonuses and rising[-1] >= FIRST_BONUS + BONUS_GAP:
-            return [final or max(UNBOUNDED, rising[-1])] * self.cells
-        return [min(rank, final or rank) for rank in reversed(rising)]
-
-    @cached_property
-    def made_rank(self) -> int:
-        """The highest rank that a slide can make."""
-        limits = [self.rules.tiles.rank_at_most(limit) for limit in (self.target, self.max_sum) if limit]
-        return max(CARDS[-1] if self.cards else 1, min([self.envelope[0], *limits]))
+        """The highest rank that the largest tile can have, then the second largest, and so on."""
+        highest = max([UNBOUNDED, self._limit_rank or 0, *(start.board.top_rank for start in self.starts or ())])
+        return self._bounds[::-1] if self._bounds else [highest] * self.cells
 
     @cached_property
     def endless(self) -> bool:
-        return self.bonuses and self.made_rank >= UNBOUNDED
+        return not self._bounds and self._limit_rank is None
 
     @cached_property
-    def packing(self) -> Packing:
-        """With room for `made_rank`, so that no cell ever overflows."""
-        if not isinstance(dealer := self.rules.dealer, CardDealer):
-            return Packing(self.shape, self.made_rank)
-        if self.endless:
-            raise TooLarge(f"in {self}, bonuses feed ever larger tiles; give a tile to stop at")
-        first = frozenset([dealer.fresh(0), *(start.stock for start in self.starts or ())])
-        return Packing(self.shape, self.made_rank, reachable_stocks(dealer, first, self.made_rank))
-
-    @cached_property
-    def geometry(self) -> Geometry:
-        return self.packing.geometry(self.rules, self.target_rank)
-
-    @cached_property
-    def deals(self) -> Deals:
-        return deals(self.rules.dealer, self.packing)
-
-    def packed(self, starts: Iterable[Position]) -> dict[int, list[tuple[Words, int]]]:
-        """By tile sum: their words, and the rank 0 for no spawn."""
-        by_sum = defaultdict(list)
-        for start in starts:
-            if start.board.tile_sum <= self.last_sum:
-                by_sum[start.board.tile_sum].append(self.packing.word(start))
-        return {tile_sum: [(np.array(words, np.uint64), 0)] for tile_sum, words in by_sum.items()}
-
-    def tally_length(self, tile_sum: int) -> int:
-        return 2 * min(self.top_rank, self.rules.tiles.rank_at_most(tile_sum)) + 3
+    def made_rank(self) -> int:
+        """The highest rank that a word must hold. The target's stands for all larger ones too."""
+        highest = self.envelope[0] if self._limit_rank is None else min(self.envelope[0], self._limit_rank)
+        return max(highest, self.first_spawns[-1] if self.model.after_spawn else 1)
 
     @cached_property
     def target_rank(self) -> int:
@@ -180,21 +197,7 @@ class Problem:
     @cached_property
     def top_rank(self) -> int:
         """The highest rank on a board that counts."""
-        return self.made_rank - bool(self.target_rank)
-
-    @cached_property
-    def spawns(self) -> dict[int, int]:
-        """Rank to value, for the spawns that leave a board that counts."""
-        in_play = self.top_rank - (self.top_rank == self.rules.final_rank)
-        bonuses = range(FIRST_BONUS, in_play - BONUS_GAP + 1) if self.bonuses else ()
-        ranks = [*plain_spawns(self.rules), *bonuses]
-        return {rank: self.rules.tiles.value(rank) for rank in ranks if rank <= self.top_rank}
-
-    def following_sums(self, tile_sum: int) -> dict[int, int]:
-        """By the rank that may spawn on a board with this sum: the layer that it leads to."""
-        most = max(CARDS[-1], self.rules.tiles.rank_at_most(tile_sum) - BONUS_GAP) if self.cards else self.top_rank
-        sums = {rank: tile_sum + value for rank, value in self.spawns.items() if rank <= most}
-        return {rank: following for rank, following in sums.items() if following <= self.last_sum}
+        return self.target_rank - 1 if self.target_rank else self.made_rank
 
     def largest_sum(self, top_rank: int) -> int:
         """No board with a larger sum can be without a tile above `top_rank`."""
@@ -206,8 +209,60 @@ class Problem:
         envelope = self.largest_sum(self.top_rank)
         return min(envelope, self.max_sum or envelope)
 
+    # What the kernels get.
 
-def problem_title(rules: Rules, shape: tuple[int, int], target: int | None, max_sum: int | None) -> str:
-    to_target = f" to {rules.tiles.label(rules.tiles.rank(target))}" if target else ""
-    to_sum = f" up to the tile sum {max_sum:,}" if max_sum else ""
-    return f"{rules} on {shape[0]}x{shape[1]}{to_target}{to_sum}"
+    @cached_property
+    def packing(self) -> Packing:
+        """With room for `made_rank`, so that no cell ever overflows."""
+        if self.endless:
+            cause = (
+                "may make ever larger tiles" if merges_in_pairs(self.rules) else "has too many lines to bound its tiles"
+            )
+            raise TooLarge(f"{self} {cause}; give a tile to stop at")
+        stocks = (
+            reachable_stocks(self.rules.dealer, self._first_stocks, self.made_rank) if self.model.after_spawn else ()
+        )
+        return Packing(self.topology, self.made_rank, stocks)
+
+    @cached_property
+    def geometry(self) -> tables.Geometry:
+        return tables.geometry(self.rules, self.packing, self.target_rank, tables.small_rank(self.rules, self.packing))
+
+    @cached_property
+    def deals(self) -> tables.Deals:
+        return tables.deals(self.rules.dealer, self.packing)
+
+    @cached_property
+    def least_tops(self) -> dict[int, int]:
+        """For each rank that can spawn, rising: the least that a board's largest tile must have for that."""
+        tops = dict.fromkeys(self.first_spawns, 0)
+        if not independent_odds(dealer := self.rules.dealer) and not self.endless:
+            for top in range(1, min(self.top_rank + 1, self.rules.final_rank or self.top_rank + 1)):
+                for hint in {draw.hint for stock in self.packing.stocks for draw in dealer.draws(stock, top)}:
+                    tops = dict.fromkeys(dict(hint), top) | tops
+        return dict(sorted(tops.items()))
+
+    @cached_property
+    def spawns(self) -> dict[int, int]:
+        """Rank to value, for the spawns that leave a board that counts."""
+        return {rank: self.rules.tiles.value(rank) for rank in self.least_tops if rank <= self.top_rank}
+
+    def following_sums(self, tile_sum: int) -> dict[int, int]:
+        """By the rank that may spawn on a board with this sum: the layer that it leads to."""
+        top = self.rules.tiles.rank_at_most(tile_sum)
+        sums = {rank: tile_sum + value for rank, value in self.spawns.items() if self.least_tops[rank] <= top}
+        return {rank: following for rank, following in sums.items() if following <= self.last_sum}
+
+    def packed(self, starts: Iterable[Position]) -> dict[int, list[tuple[Words, int]]]:
+        """By tile sum: their words, and the rank 0 for no spawn."""
+        by_sum = defaultdict(list)
+        for start in starts:
+            if start.board.tile_sum <= self.last_sum and start.board.top_rank <= self.top_rank:
+                by_sum[start.board.tile_sum].append(self.packing.word(start))
+        return {tile_sum: [(np.array(words, np.uint64), 0)] for tile_sum, words in by_sum.items()}
+
+    def kept(self, nodes: Words) -> Words:
+        return nodes[self.keep(nodes, self.packing)] if self.keep else nodes
+
+    def tally_length(self, tile_sum: int) -> int:
+        return 2 * min(self.top_rank, self.rules.tiles.rank_at_most(tile_sum)) + 3

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from toolkit._engine.estimate import Estimate, estimate
 from toolkit._engine.packing import WORD_BITS
-from toolkit._engine.problem import Problem, plain_spawns
+from toolkit._engine.problem import Problem
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.games.board import whole_number
 
@@ -100,10 +100,12 @@ class Cost(NamedTuple):
     def estimated(cls, problem: Problem, size: Estimate, values: Sequence[float] = ()) -> "Cost":
         """`values` has the bytes of each objective, for a node."""
         share = problem.model.nodes_per_state
-        if not problem.cards:  # few kinds of tile leave a board open, so that more states slide to one afterstate
+        if (
+            not problem.model.after_spawn
+        ):  # few kinds of tile leave a board open, so that more states slide to one afterstate
             share = min(share, 1.15 * problem.top_rank / problem.cells)
         nodes, widest = size.states * share, float(size.layers.max()) * share
-        parts, sources = parts_for(widest), 6 if problem.cards else 2
+        parts, sources = parts_for(widest), 6 if problem.model.after_spawn else 2
         rows = widest / parts
         task = max(task_memory(sources * rows), task_memory(rows, len(values)))
         seconds = size.states * (SOLVING_SECONDS if values else COUNTING_SECONDS)
@@ -127,8 +129,12 @@ class Cost(NamedTuple):
 
 
 def _memory_by_layer(problem: Problem, size: Estimate) -> NDArray[np.float64]:
-    # With cards, a layer is held until its largest bonus has been dealt.
-    waiting = 8 * problem.model.nodes_per_state * size.within(max(problem.spawns.values())) if problem.cards else 0
+    # A layer of positions is held until its largest spawn has been dealt.
+    waiting = (
+        8 * problem.model.nodes_per_state * size.within(max(problem.spawns.values(), default=0))
+        if problem.model.after_spawn
+        else 0
+    )
     return BASE_MEMORY + BYTES_PER_STATE * size.layers + waiting
 
 
@@ -162,7 +168,7 @@ def too_large(problem: Problem, size: Estimate, *lines: str) -> TooLarge:
 
 def _options_that_fit(problem: Problem, size: Estimate, memory: int) -> list[str]:
     tiles, options = problem.rules.tiles, []
-    for rank in range(plain_spawns(problem.rules)[-1] + 1, problem.packing.top_rank + 1):
+    for rank in range(problem.first_spawns[-1] + 1, problem.packing.top_rank + 1):
         smaller = replace(problem, target=tiles.value(rank))
         if not smaller.packing.fits or _memory_by_layer(smaller, estimate(smaller)).max() > memory:
             break

@@ -13,7 +13,7 @@ from toolkit._engine.kernels.partition import post_words
 from toolkit._engine.kernels.positions import count_hints, post_moves
 from toolkit._engine.packing import Words
 from toolkit._engine.partitions import NOTHING, Exchange, Partitioned, Stepped, Stepper, partitions_for
-from toolkit._engine.problem import Problem, Tally
+from toolkit._engine.problem import Problem, Tally, opening_classes
 
 Sources = Sequence[tuple[Words, int]]  # nodes, and the rank to spawn. The rank 0 leaves them as they are
 FOLLOWERS = 4  # roughly how many words a node posts, for one rank
@@ -72,6 +72,8 @@ class AfterstateSweep(Sweep):
         waiting = defaultdict(list, {tile_sum: _whole(sources) for tile_sum, sources in self.openings().items()})
         while waiting or last.spawned:
             inbox, outbox = self._inbox, self._outbox
+            if self._problem.keep and inbox.posted:
+                self._filter(inbox)
             afterstates, posted = Partitioned(inbox.partitions), inbox.posted
             for rank, following in self._problem.following_sums(last_sum).items() if posted else ():
                 waiting[following].append((afterstates, rank))
@@ -88,19 +90,28 @@ class AfterstateSweep(Sweep):
                 yield SweptLayer(tally, last.states, afterstates.pieces, 8 * held + stepper.memory)
             self._inbox, self._outbox, last_sum, last = outbox, inbox, tile_sum, stepped
 
+    def _filter(self, inbox: Exchange) -> None:
+        kept = self._problem.kept(np.concatenate(self._stepper.collect(inbox).pieces))
+        inbox.open(1, partitions_for(len(kept)), len(kept))
+        inbox.post(0, post_words, kept, self._geometry)
+
     def openings(self) -> dict[int, list[tuple[Words, int]]]:
         """An opening is a few spawns without a slide. Deal all but its last tile."""
         if self._problem.starts is not None:
             return self._problem.packed(self._problem.starts)
-        waiting, boards = self._spawning({0: np.zeros(1, np.uint64)}), dict[int, Words]()
-        for _ in range(self._problem.opening - 1):
-            boards.clear()
-            for tile_sum, sources in waiting.items():
-                self._outbox.open(1, 2)
-                stepped = self._stepper.step(self._inbox, Partitioned(2), _whole(sources), self._outbox, 1, 0, True)
-                boards[tile_sum] = np.concatenate(stepped.states)
-            waiting = self._spawning(boards)
-        return waiting
+        first, waiting = defaultdict(list), self._spawning({0: np.zeros(1, np.uint64)})
+        sizes = self._problem.rules.opening_sizes(*self._problem.shape)
+        for size in range(1, sizes[-1] + 1):
+            if size > 1:
+                waiting = self._spawning({tile_sum: self._spawned(sources) for tile_sum, sources in waiting.items()})
+            for tile_sum, sources in waiting.items() if size in sizes else ():
+                first[tile_sum] += sources
+        return dict(first)
+
+    def _spawned(self, sources: Sources) -> Words:
+        self._outbox.open(1, 2)
+        stepped = self._stepper.step(self._inbox, Partitioned(2), _whole(sources), self._outbox, 1, listing=True)
+        return np.concatenate(stepped.states)
 
     def _spawning(self, boards: dict[int, Words]) -> dict[int, list[tuple[Words, int]]]:
         waiting = defaultdict(list)
@@ -133,7 +144,9 @@ class PositionSweep(Sweep):
 
     def openings(self) -> dict[int, list[tuple[Words, int]]]:
         problem = self._problem
-        return problem.packed(problem.opening_classes if problem.starts is None else problem.starts)
+        return problem.packed(
+            opening_classes(problem.rules, problem.shape) if problem.starts is None else problem.starts
+        )
 
     def layers(self) -> Generator[SweptLayer, None, None]:
         waiting, held = defaultdict(list, self.openings()), dict[int, int]()
@@ -175,7 +188,7 @@ class PositionSweep(Sweep):
     def _positions(self, sources: Sources) -> Words:
         rows = sum(len(words) for words, _ in sources)
         found = self._round(self._inbox, lambda *which: self._post_moves(sources, self._inbox, *which), rows)
-        return np.concatenate([NOTHING, *found.pieces])
+        return self._problem.kept(np.concatenate([NOTHING, *found.pieces]))
 
     def _tally(self, tile_sum: int, positions: Words) -> Tally:
         outbox, boards, tallies = self._outbox, [(self._problem.packing.boards(positions), 0)], []

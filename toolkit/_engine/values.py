@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from toolkit._engine.packing import HOME_HASH, Packing, Words
 from toolkit._engine.store import Part, Store
-from toolkit.games import Board
+from toolkit.games import Board, Topology
 from toolkit.games.dealers import Stock
 from toolkit.games.rules import Position
 
@@ -70,8 +70,8 @@ def compact(values: NDArray[np.float64], whole: bool) -> Numbers:
     return int(low) if low == high else values.astype(kind)
 
 
-def stored_tables(store: Store) -> Tables:
-    reader = _Reader(store)
+def stored_tables(store: Store, topology: Topology) -> Tables:
+    reader = _Reader(store, topology)
     if store.segments:
         return Tables(reader.packing, reader.segment, (store.summary or {})["nodes"])
     return Tables(reader.packing, reader.layer, sum(layer.rows for layer in store.layers.values()), reader.block)
@@ -94,17 +94,17 @@ class _Columns(Mapping[str, Numbers]):
 
 
 class _Reader:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, topology: Topology) -> None:
         self._store, self._job = store, store.job or {}
         stocks = tuple(Stock(tuple(deck), *rest) for deck, *rest in self._job["stocks"])
-        self.packing = Packing((self._job["rows"], self._job["cols"]), self._job["top_rank"], stocks)
+        self.packing = Packing(topology, self._job["top_rank"], stocks)
         self._names = {"word": None} | {name: number for number, (name, _) in enumerate(self._job.get("columns", ()))}
         self._first_words = lru_cache(CACHED_BLOCKS)(partial(Part.first_words, place=store.place))
         self._of_block = lru_cache(CACHED_BLOCKS)(self._column)
         self._of_layer, self._order = lru_cache(CACHED_LAYERS)(self._layer_column), lru_cache(2)(self._rising_order)
 
-    def __reduce__(self) -> tuple[type["_Reader"], tuple[Store]]:
-        return _Reader, (self._store,)
+    def __reduce__(self) -> tuple[type["_Reader"], tuple[Store, Topology]]:
+        return _Reader, (self._store, self.packing.topology)
 
     def segment(self, tile_sum: int) -> Layer | None:
         return self._store.segments.layer(tile_sum) if self._store.segments else None

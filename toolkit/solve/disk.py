@@ -13,7 +13,7 @@ from toolkit._engine.values import stored_tables
 from toolkit.errors import InputError
 from toolkit.solve import limits
 from toolkit.solve.lookahead import Row
-from toolkit.solve.objectives import WINS, Objective
+from toolkit.solve.objectives import WINS, Objective, is_regular
 from toolkit.solve.solver import Solver, TableSet
 from toolkit.solve.start import Given
 
@@ -36,9 +36,11 @@ def described(
     }
 
 
-def check_holds(store: Store, names: tuple[str, ...], start: Given | None) -> None:
+def check_holds(store: Store, solver: Solver, names: tuple[str, ...], start: Given | None) -> None:
     """That a finished store can answer what is asked, and is whole."""
     job = store.job or {}
+    game = folder.described_game(KIND, solver.rules, solver.shape)
+    check_job(store, game | folder.described_behaviour(solver.rules, solver.shape, job["top_rank"]))
     held = job["objectives"]
     if missing := [name for name in names if name not in held and not (WINS in held and ":" in name)]:
         raise InputError(
@@ -63,8 +65,11 @@ def with_store(
             return TableSet(solver, solver.solved(start)), None
     else:
         store.place = store.place._replace(remedy=REMEDY)
-        check_holds(store, names, start)
-    tables, by_name = TableSet(solver, stored_tables(store), store), (store.summary or {})["openings"]
+        check_holds(store, solver, names, start)
+    tables, by_name = (
+        TableSet(solver, stored_tables(store, solver.rules.on(*solver.shape)), store),
+        (store.summary or {})["openings"],
+    )
     # Tables for every tile leave out the smallest, which every board has passed, and those that no game makes.
     return tables, None if start else tuple(by_name.get(aim.name, aim.wins_at == 1) for aim in solver.objectives)
 
@@ -81,7 +86,7 @@ def _written(solver: Solver, run: DiskRun, names: tuple[str, ...], start: Given 
     check_job(store, wanted, "--repair needs the arguments that made it" if store.summary else "choose another folder")
     cost = limits.stored_cost(problem, aims)
     shortage = "" if solver.force else run.shortage(cost)
-    if shortage and start is None:
+    if shortage and start is None and is_regular(solver.rules):
         raise limits.too_large_to_store(problem, cost, shortage)
     if not solver.first_nodes(start):
         return False
@@ -91,7 +96,7 @@ def _written(solver: Solver, run: DiskRun, names: tuple[str, ...], start: Given 
 
     plan = Plan(problem, store.place, valuer=partial(ObjectiveValuer, objectives=aims))
     with run.working(wanted, plan, cost) as (pool, damaged):
-        # A given board may reach far fewer boards than the estimate says, so its sweep gets a try.
+        # As in memory, a sweep that the estimate may overrate gets a try.
         if not _swept(solver, problem, store, pool, damaged, on_trial=bool(shortage)):
             store.abandon()
             raise limits.too_large_to_store(problem, cost, shortage)
@@ -101,7 +106,11 @@ def _written(solver: Solver, run: DiskRun, names: tuple[str, ...], start: Given 
         ) as advance:
             for layer in backward(store, pool, damaged):
                 advance(layer.tile_sum, layer.rows)
-        row = None if start else TableSet(solver, stored_tables(store), store).opening_values()
+        row = (
+            None
+            if start
+            else TableSet(solver, stored_tables(store, solver.rules.on(*solver.shape)), store).opening_values()
+        )
         openings = row and {aim.name: float(value) for aim, value in zip(aims, row, strict=True)}
         store.finish({"nodes": int(size.states), "openings": openings})
     store.place = store.place._replace(remedy=REMEDY)

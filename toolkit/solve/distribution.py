@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from toolkit._engine.packing import Floats, Words, deals
+from toolkit._engine.packing import Floats, Words
+from toolkit._engine.tables import deals, geometry
 from toolkit._engine.values import Tables
 from toolkit.errors import TooLarge
 from toolkit.games import Board, Rules, State
@@ -43,7 +44,7 @@ class _Arrivals(NamedTuple):
 class _Flow:
     def __init__(self, rules: Rules, tables: Tables, objective: Objective) -> None:
         self._rules, self._tables, self._aim, self._packing = rules, tables, objective, tables.packing
-        self._geometry, self._score = self._packing.geometry(rules), catalogue(rules)["score"]
+        self._geometry, self._score = geometry(rules, self._packing), catalogue(rules)["score"]
         self._deals = deals(rules.dealer, self._packing)
         self._worth = np.array([self._score.worth(rank) for rank in range(self._packing.top_rank + 1)])
         self._waiting: dict[int, list[_Arrivals]] = defaultdict(list)
@@ -57,7 +58,10 @@ class _Flow:
             tile_sum = min(self._waiting)
             words, mass = self._gathered(self._waiting.pop(tile_sum))
             ranks = self._packing.unpack(words).reshape(len(words), -1)
-            tops, after, open_cells = ranks.max(axis=1), *np.empty((2, 4, len(words)), np.uint64)
+            tops, after, open_cells = (
+                ranks.max(axis=1),
+                *np.empty((2, self._geometry.directions, len(words)), np.uint64),
+            )
             kernels.slide_all_ways(self._packing.boards(words), self._geometry, after, open_cells)
             ended = ~open_cells.any(axis=0) | self._is_won(tops)
             self._end(self._worth[ranks[ended]].sum(axis=1), tops[ended], mass[ended])
@@ -133,7 +137,9 @@ class _Flow:
         mass: Floats,
         rows: Indices,
     ) -> None:
-        values = np.array([self._values(tile_sum, hint, situations, after[way], open_cells[way]) for way in range(4)])
+        values = np.array(
+            [self._values(tile_sum, hint, situations, after[way], open_cells[way]) for way in range(len(after))]
+        )
         best = values.max(axis=0)
         chosen = (values >= best - TIE * abs(best)).argmax(axis=0), np.arange(len(rows))
         for rank, owners, words, chances in self._spawns(hint, situations, after[chosen], open_cells[chosen]):

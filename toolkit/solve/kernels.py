@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit._compiling import borrowing, inlined
+from toolkit._engine import tables
 from toolkit._engine.backward import Valuer
 from toolkit._engine.kernels.lookup import INDEX_FIELDS, look_up
 from toolkit._engine.kernels.memory import BLOCK, Scratch, block, float_block, kernel, pointer
 from toolkit._engine.kernels.positions import list_moves, room_for_moves
-from toolkit._engine.kernels.slides import all_slides, slide_pair, symmetry_pass
+from toolkit._engine.kernels.slides import all_slides, slide_pair, slide_points
+from toolkit._engine.kernels.symmetry import symmetry_pass
 from toolkit._engine.kernels.words import ONE, ZERO, bit_count, empty_cells, flag, holds, list_cells, signed, u64
-from toolkit._engine.packing import Deals, Floats, Geometry, Words
+from toolkit._engine.packing import Floats, Words
 from toolkit._engine.problem import Problem
+from toolkit._engine.tables import Deals, Geometry
 from toolkit._engine.values import Column
 from toolkit.solve.limits import in_columns, open_until
 from toolkit.solve.objectives import SPAWNS, Objective
@@ -33,6 +36,7 @@ class Columns(NamedTuple):
     adds: NDArray[np.bool_]
     worth: Floats  # by column and rank
     cost: Floats
+    rewards: Floats  # by column: what a point of a slide is worth. Empty if no objective needs them
 
 
 class ObjectiveValuer(Valuer):
@@ -41,18 +45,25 @@ class ObjectiveValuer(Valuer):
     def __init__(self, problem: Problem, objectives: Sequence[Objective]) -> None:
         aims, ranks = in_columns(problem, objectives), range(problem.packing.top_rank + 1)
         super().__init__(problem, [Column(aim.name, open_until(problem, aim), aim.spawns != "random") for aim in aims])
+        rewarded = any(aim.reward for aim in aims)
         self._aims = Columns(
             np.array([SPAWNS.index(aim.spawns) for aim in aims]),
             np.array([aim.adds for aim in aims]),
             np.array([[aim.worth(rank) for rank in ranks] for aim in aims], np.float64),
             np.array([[aim.cost(rank) for rank in ranks] for aim in aims], np.float64),
+            np.array([aim.reward for aim in aims] * rewarded, np.float64),
+        )
+        self._geometry = (
+            tables.geometry(problem.rules, problem.packing, problem.target_rank, with_points=True)
+            if rewarded
+            else problem.geometry
         )
 
     def fill(self, later: Words, values: Floats, nodes: Words, first: int) -> bool:
-        geometry, deals = self.problem.geometry, self.problem.deals
+        geometry, deals = self._geometry, self.problem.deals
         if self.problem.model.after_spawn:
-            return bool(position_values(nodes, geometry, deals, self._aims, later, values, first))
-        return bool(afterstate_values(nodes, geometry, deals.chances[0], self._aims, later, values, first))
+            return position_values(nodes, geometry, deals, self._aims, later, values, first)
+        return afterstate_values(nodes, geometry, deals.chances[0], self._aims, later, values, first)
 
 
 @inlined
@@ -89,30 +100,37 @@ class _Slides(NamedTuple):
 
     keys: Words  # by slide: its afterstate's least image, or WON
     sliders: Words  # by slide: its state
+    points: Floats  # by slide, if they are wanted
     dead: Words  # the states that have none
     before: Words
-    down: Words
-    up: Words
+    first: Words
+    second: Words
     moved: Words
     spare: Words
+    scored: Floats
 
 
 @borrowing
-def _list_slides(states: Words, geometry: Geometry, slides: _Slides) -> tuple[u64, u64]:
+def _list_slides(states: Words, geometry: Geometry, slides: _Slides, with_points: bool) -> tuple[u64, u64]:
     """Fill `slides`. Returns the number of slides, and of dead states."""
-    keys, sliders, dead, before, down, up, moved, spare = slides
+    keys, sliders, points, dead, before, first, second, moved, spare, scored = slides
     count = deaths = ZERO
     for i in range(len(states)):
         moved[i] = ZERO
-    for vertical in range(2):
-        slide_pair(states, geometry, vertical == 1, before, down, up, spare)
-        for after in (down, up):
-            for i in range(len(states)):
-                spare[i] = u64(after[i] != before[i])
-                moved[i] |= spare[i]
-            for i in range(len(states)):
-                keys[count], sliders[count] = after[i], i
-                count += spare[i]
+    for direction in range(geometry.directions):
+        if direction % 2 == 0:
+            slide_pair(states, geometry, direction // 2, before, first, second, spare)
+        if with_points:
+            slide_points(states, geometry, direction, scored, spare)
+        after, listed = second if direction % 2 else first, count
+        for i in range(len(states)):
+            spare[i] = u64(after[i] != before[i])
+            moved[i] |= spare[i]
+        for i in range(len(states)):
+            keys[count], sliders[count] = after[i], i
+            count += spare[i]
+        for slide in range(listed, count if with_points else listed):
+            points[slide] = scored[sliders[slide]]
     for i in range(len(states)):
         dead[deaths] = i
         deaths += ONE - moved[i]
@@ -133,25 +151,23 @@ def afterstate_values(
     later: Words,
     values: Floats,
     first: int,
-) -> int:
-    """Fill `values[:, first:]`: spawn, slide, and look up in `later[rank]`. Returns 0 if a board is missing there."""
+) -> bool:
+    """Fill `values[:, first:]`: spawn, slide, and look up in `later[rank]`. False if a board is missing there."""
+    most, complete, rewarded = geometry.directions + 1, True, len(columns.rewards) > 0
     slides = _Slides(
-        block(scratch, 5),
-        block(scratch, 5),
+        block(scratch, most),
+        block(scratch, most),
+        float_block(scratch, most),
         block(scratch, 2),
         block(scratch, 1),
         block(scratch, 1),
         block(scratch, 1),
         block(scratch, 1),
         block(scratch, 1),
-    )
-    empties, states, places, misses, best = (
-        block(scratch, 1),
-        block(scratch, 1),
-        block(scratch, 4),
-        block(scratch, 5),
         float_block(scratch, 1),
     )
+    empties, states, best = block(scratch, 1), block(scratch, 1), float_block(scratch, 1)
+    places, misses, points = block(scratch, most), block(scratch, most), slides.points
     owners, cells, sliders = block(scratch, geometry.cells + 1), block(scratch, geometry.cells + 1), slides.sliders
     ones, bits = geometry.ones, geometry.bits
     for start in range(0, len(afterstates), BLOCK):
@@ -168,21 +184,25 @@ def afterstate_values(
                 n, its_owners, its_cells = min(BLOCK, spawns - batch), owners[batch:], cells[batch:]
                 for i in range(n):
                     states[i] = boards[its_owners[i]] | its_cells[i] * u64(rank)
-                count, deaths = _list_slides(states[:n], geometry, slides)
-                if not look_up(slides.keys[:count], later[rank], places, misses):
-                    return 0
+                count, deaths = _list_slides(states[:n], geometry, slides, rewarded)
+                complete &= look_up(slides.keys[:count], later[rank], places, misses)
                 for column in range(len(values)):
                     known, cost = pointer(later[rank, INDEX_FIELDS + column], np.float64), columns.cost[column, rank]
                     for i in range(n):
                         best[i] = -np.inf
-                    for i in range(count):
-                        best[sliders[i]] = max(best[sliders[i]], known[places[i]])
+                    if rewarded:
+                        reward = columns.rewards[column]
+                        for i in range(count):
+                            best[sliders[i]] = max(best[sliders[i]], known[places[i]] + reward * points[i])
+                    else:
+                        for i in range(count):
+                            best[sliders[i]] = max(best[sliders[i]], known[places[i]])
                     _finals(states, slides.dead[:deaths], geometry, columns.worth[column], columns.adds[column], best)
                     into = values[column, first + start :]
                     _deal(columns.spawns[column], into, its_owners[:n], best, odds[rank], cost)
         for column in range(len(values)):
             _take_means(columns.spawns[column], values[column, first + start :], empties[: len(boards)])
-    return 1
+    return complete
 
 
 @borrowing
@@ -203,9 +223,10 @@ def position_values(
     later: Words,
     values: Floats,
     first: int,
-) -> int:
+) -> bool:
     """As `afterstate_values`, for positions: draw, slide, spawn, and look up."""
-    moves, most = room_for_moves(scratch, geometry), 4 * geometry.cells + 1
+    ways, complete, rewarded = geometry.directions, True, len(columns.rewards) > 0
+    moves, most, points = room_for_moves(scratch, geometry), ways * geometry.cells + 1, float_block(scratch, ways)
     keys, owners, places, misses, found = (
         block(scratch, most),
         block(scratch, most),
@@ -214,14 +235,22 @@ def position_values(
         float_block(scratch, most),
     )
     stocks, dead, drawers = block(scratch, 1), block(scratch, 1), block(scratch, 1)
-    by_slide, best, odds = float_block(scratch, 4 * len(values)), float_block(scratch, 1), float_block(scratch, 1)
+    by_slide, best, odds = float_block(scratch, ways * len(values)), float_block(scratch, 1), float_block(scratch, 1)
     after, open_cells, origins, slides, cells = moves.after, moves.open_cells, moves.origins, moves.slides, moves.cells
     for start in range(0, len(positions), BLOCK):
         words = positions[start : start + BLOCK]
         n, listed, deaths = len(words), list_moves(words, geometry, moves), ZERO
         for i in range(n):
+            stocks[i] = ZERO  # for now: whether it has a move
+        for direction in range(ways):
+            its_cells = open_cells[direction * n :]
+            for i in range(n):
+                stocks[i] |= its_cells[i]
+            if rewarded:
+                slide_points(moves.boards[:n], geometry, direction, points[direction * n :], moves.spare)
+        for i in range(n):
             dead[deaths] = i
-            deaths += u64(open_cells[i] | open_cells[n + i] | open_cells[2 * n + i] | open_cells[3 * n + i] == ZERO)
+            deaths += u64(stocks[i] == ZERO)
         for column in range(len(values)):
             values[column, first + start : first + start + n] = _neutral(columns.spawns[column])
         for hint in range(len(deals.chances) if listed else 0):
@@ -232,7 +261,7 @@ def position_values(
             if not drawn:
                 continue
             for column in range(len(values)):
-                by_slide[4 * BLOCK * column :][: 4 * n] = _neutral(columns.spawns[column])
+                by_slide[ways * BLOCK * column :][: ways * n] = _neutral(columns.spawns[column])
             for rank in range(len(later)):
                 chance, count = deals.chances[hint, rank], ZERO
                 if not chance:
@@ -245,16 +274,19 @@ def position_values(
                     keys[count], owners[count] = after[slide] | cells[move] * u64(rank) | stock, slide
                     count += u64(stock != ZERO)
                 symmetry_pass(keys[:count], geometry, flag(True))
-                if not look_up(keys[:count], later[rank], places, misses):
-                    return 0
+                complete &= look_up(keys[:count], later[rank], places, misses)
                 for column in range(len(values)):
                     known, cost = pointer(later[rank, INDEX_FIELDS + column], np.float64), columns.cost[column, rank]
                     for i in range(count):
                         found[i] = known[places[i]]
-                    _deal(columns.spawns[column], by_slide[4 * BLOCK * column :], owners[:count], found, chance, cost)
+                    _deal(
+                        columns.spawns[column], by_slide[ways * BLOCK * column :], owners[:count], found, chance, cost
+                    )
             for column in range(len(values)):
-                _take_means(columns.spawns[column], by_slide[4 * BLOCK * column :], open_cells[: 4 * n])
-                _best_slides(by_slide[4 * BLOCK * column :], open_cells, best[:n])
+                _take_means(columns.spawns[column], by_slide[ways * BLOCK * column :], open_cells[: ways * n])
+                for slide in range(ways * n if rewarded else 0):
+                    by_slide[ways * BLOCK * column + slide] += columns.rewards[column] * points[slide]
+                _best_slides(by_slide[ways * BLOCK * column :], open_cells[: ways * n], best[:n])
                 spawns = columns.spawns[column]
                 for i in range(drawn):
                     found[i] = best[drawers[i]] * (odds[drawers[i]] if spawns == RANDOM else 1.0)
@@ -262,7 +294,7 @@ def position_values(
         for column in range(len(values)):
             into = values[column, first + start :]
             _finals(moves.boards, dead[:deaths], geometry, columns.worth[column], columns.adds[column], into)
-    return 1
+    return complete
 
 
 @borrowing
@@ -270,7 +302,7 @@ def _best_slides(by_slide: Floats, open_cells: Words, best: Floats) -> None:
     n = len(best)
     for i in range(n):
         best[i] = -np.inf
-    for direction in range(4):
+    for direction in range(len(open_cells) // n):
         values, legal = by_slide[direction * n :], open_cells[direction * n :]
         for i in range(n):
             best[i] = max(best[i], values[i] if legal[i] else -np.inf)
@@ -279,11 +311,16 @@ def _best_slides(by_slide: Floats, open_cells: Words, best: Floats) -> None:
 @kernel
 def slide_all_ways(scratch: Scratch, boards: Words, geometry: Geometry, after: Words, open_cells: Words) -> int:
     """Fill both arrays by direction and board."""
-    slid, cells, before, spare = block(scratch, 4), block(scratch, 4), block(scratch, 1), block(scratch, 1)
+    slid, cells, before, spare = (
+        block(scratch, len(after)),
+        block(scratch, len(after)),
+        block(scratch, 1),
+        block(scratch, 1),
+    )
     for start in range(0, len(boards), BLOCK):
         n = min(BLOCK, len(boards) - start)
         all_slides(boards[start : start + n], geometry, slid, cells, before, spare)
-        for direction in range(4):
+        for direction in range(len(after)):
             for i in range(n):
                 after[direction, start + i] = slid[direction * n + i]
                 open_cells[direction, start + i] = cells[direction * n + i]

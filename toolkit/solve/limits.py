@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from toolkit._engine.estimate import Estimate, estimate
 from toolkit._engine.moves import Afterstates
-from toolkit._engine.problem import Problem, plain_spawns
+from toolkit._engine.problem import Problem
 from toolkit._engine.resources import BASE_MEMORY, BYTES_PER_STATE, FLOAT_BYTES, INTEGER_BYTES, Cost, size_text
 from toolkit.errors import TooLarge
 from toolkit.solve.objectives import Objective, win
 
 MAX_RANK = 200  # of a tile on a given board, or to be won
-MAX_PACKED_TILE = 2**20  # beside larger tiles, floats would lose the small scores
+MAX_PACKED_TILE, MAX_PACKED_POINTS = 2**20, 2**40  # beside larger ones, floats would lose the small scores
 MAX_EXACT_NODES = 200_000
 MAX_UNPACKED_NODES = 10_000  # from a board that no word holds
-# From a given board, an estimate that says no is believed only once the sweep has found so many nodes.
+# From a given board, or with unusual tiles, a refusing estimate is believed only after so many nodes.
 PROBED_NODES, PROBED_LAYER = 20_000_000, 300_000
 KEY_BYTES, SLOT_BYTES = 8, 16
 
@@ -53,7 +53,10 @@ def memory_needed(problem: Problem, objectives: Sequence[Objective], nodes: Esti
 
 
 def is_packable(problem: Problem) -> bool:
-    return problem.rules.tiles.value(problem.made_rank) <= MAX_PACKED_TILE and problem.packing.fits
+    tiles, top = problem.rules.tiles, problem.made_rank
+    if problem.endless or tiles.value(top) > MAX_PACKED_TILE or abs(tiles.points(top)) > MAX_PACKED_POINTS:
+        return False
+    return problem.packing.fits and max(problem.least_tops) <= problem.top_rank
 
 
 def stored_cost(problem: Problem, objectives: Sequence[Objective]) -> Cost:
@@ -99,7 +102,7 @@ def too_large(problem: Problem, objectives: Sequence[Objective], memory: int, ke
 
 def _largest_target(problem: Problem, memory: int, keep: bool) -> int | None:
     held, largest = (
-        max([plain_spawns(problem.rules)[-1], *(start.board.top_rank for start in problem.starts or ())]),
+        max([problem.first_spawns[-1], *(start.board.top_rank for start in problem.starts or ())]),
         None,
     )
     for rank in range(held + 1, problem.made_rank + 1):

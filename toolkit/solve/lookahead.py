@@ -86,8 +86,10 @@ class Lookahead:
 
     def _slide(self, state: State, after: Afterstate) -> Row:
         if self.model.after_spawn:
-            return self._spawned(state, after, self.stored)
-        return self.stored(Position(after.board, state.stock))
+            row = self._spawned(state, after, self.stored)
+        else:
+            row = self.stored(Position(after.board, state.stock))
+        return tuple(value + aim.reward * after.points for aim, value in zip(self.objectives, row, strict=True))
 
     def _spawned(self, state: State, after: Afterstate, value: Callable[[Position], Row]) -> Row:
         options = self.model.landings(state, after)

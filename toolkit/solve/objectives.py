@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, partial
+from itertools import takewhile
 from operator import le
 
 from toolkit.errors import InputError
 from toolkit.formats.numbers import read_number
 from toolkit.formats.text import place, quoted
 from toolkit.games import Board, Rules
+from toolkit.games.contract import merges_in_pairs
 from toolkit.games.tiles import Tiles
 
 Number = float | Fraction
@@ -18,6 +20,7 @@ SPAWNS = ("random", "hostile", "helpful")
 TIE = 1e-13  # floats this close, relative to their size, differ only by rounding
 WINS = "win"  # as a name: the chance of every tile
 GROUPS = {"all": ("score", "guarantee", "max_score", "min_score", WINS), "extremes": ("max_score", "min_score")}
+REGULAR_RANKS = 256  # how many tiles `is_regular` checks; a given board holds lower ones
 WINS_BELOW_A_BOARD = 20  # how many of the tiles that a given board has passed are listed
 
 
@@ -33,6 +36,7 @@ class Objective:
     earned: bool = False  # only merges count, so a tile's worth is taken off when it spawns
     sign: int = 1  # -1 if `worth` is the negative of a figure that is to be kept low
     wins_at: int = 0  # the rank whose making settles the objective
+    reward: int = 0  # for each point of a slide, in a game whose final board does not tell its score
 
     def final(self, board: Board) -> int:
         return (sum if self.adds else max)(map(self.worth, board.tile_ranks()))
@@ -50,15 +54,21 @@ class Objective:
 
 def catalogue(rules: Rules) -> dict[str, Objective]:
     """The objectives other than wins."""
-    earned = not rules.scores_board
-    points = partial(built_points, rules.tiles) if earned else rules.tiles.points
+    points, earned, reward = rules.tiles.points, False, 0
+    if not rules.scores_board:
+        earned, reward = True, int(not is_regular(rules))
+        points = _nothing if reward else partial(built_points, rules.tiles)
     objectives = [
-        Objective("score", "expected_score", "random", points, adds=True, earned=earned),
+        Objective("score", "expected_score", "random", points, True, earned, reward=reward),
         Objective("guarantee", "guaranteed_tile", "hostile", rules.tiles.value),
-        Objective("max_score", "max_score", "helpful", points, adds=True, earned=earned),
-        Objective("min_score", "min_score", "helpful", partial(_negated, points), adds=True, earned=earned, sign=-1),
+        Objective("max_score", "max_score", "helpful", points, True, earned, reward=reward),
+        Objective("min_score", "min_score", "helpful", partial(_negated, points), True, earned, -1, reward=-reward),
     ]
     return {objective.name: objective for objective in objectives}
+
+
+def _nothing(rank: int) -> int:
+    return 0
 
 
 def _negated(worth: Callable[[int], int], rank: int) -> int:
@@ -70,13 +80,30 @@ def win(rules: Rules, rank: int) -> Objective:
     return Objective(name, "win_probability", "random", partial(le, rank), wins_at=rank)
 
 
+def _parts(tiles: Tiles, rank: int) -> list[tuple[int, int]]:
+    """The pairs that merge into a tile, the larger first. Their values add up to its own."""
+    value = tiles.value(rank)
+    larger = takewhile(lambda part: 2 * tiles.value(part) >= value, range(rank - 1, 0, -1))
+    pairs = [(part, tiles.rank_at_most(value - tiles.value(part))) for part in larger]
+    return [pair for pair in pairs if pair[1] and rank in (tiles.merge(*pair), tiles.merge(*pair[::-1]))]
+
+
+def is_regular(rules: Rules) -> bool:
+    """Whether each tile is built in one way only, from the tile before it and another, as in all shipped games."""
+    return merges_in_pairs(rules) and _is_regular(rules.tiles)
+
+
+@cache
+def _is_regular(tiles: Tiles) -> bool:
+    return all([larger for larger, _ in _parts(tiles, rank)] in ([], [rank - 1]) for rank in range(1, REGULAR_RANKS))
+
+
 @cache
 def built_points(tiles: Tiles, rank: int) -> int:
-    """What a tile scores in being built from the smallest ones. So a slide scores what it adds to the board's total."""
-    for smaller in range(max(1, rank - tiles.merge_span), rank):
-        if tiles.merge(smaller, rank - 1) == rank:
-            return tiles.points(rank) + built_points(tiles, rank - 1) + built_points(tiles, smaller)
-    return 0
+    """What a regular tile scores in being built. So a slide scores what it adds to the board's total."""
+    return sum(
+        tiles.points(rank) + built_points(tiles, one) + built_points(tiles, other) for one, other in _parts(tiles, rank)
+    )
 
 
 def objective_names(wanted: str | Iterable[str], rules: Rules) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from math import isclose
 from numbers import Rational
@@ -10,12 +11,11 @@ from random import Random
 from typing import Any, TypeVar
 
 from toolkit._engine.moves import move_model
-from toolkit._engine.packing import widened
+from toolkit._engine.packing import directions_on_least_image
 from toolkit._engine.problem import opening_classes
 from toolkit._results import alternatives
 from toolkit.errors import CheckFailed, IllegalStep
-from toolkit.games import Board, Move, Placement, Record, Rules, State
-from toolkit.games.board import images
+from toolkit.games import Move, Placement, Record, Rules, State
 from toolkit.games.dealers import pick
 from toolkit.games.record import placements
 from toolkit.games.rules import Position
@@ -38,14 +38,9 @@ def best_options(values: Mapping[Option, Number]) -> tuple[Option, ...]:
 def chosen_direction(look: Lookahead, state: State) -> str:
     """The first of the best slides on the board's least image, so that symmetric boards are played alike."""
     best = best_options({direction: row[0] for direction, row in look.slides(state).items()})
-    return best[0] if len(best) == 1 else min(best, key=_directions_on_least_image(state.board).index)
-
-
-def _directions_on_least_image(board: Board) -> str:
-    """The directions on `board` that its packed, least image calls L, R, U and D."""
-    left, right, up, down = "LRUD" if board.shape[0] <= board.shape[1] else "UDLR"
-    flips = [across + along for along in (up + down, down + up) for across in (left + right, right + left)]
-    return min(zip(images(widened(board)), [*flips, *(flip[2:] + flip[:2] for flip in flips)], strict=False))[1]
+    if len(best) == 1:
+        return best[0]
+    return min(best, key=directions_on_least_image(state.board, look.rules.on(*state.board.size)).index)
 
 
 def odds_of_slides(policy: Policy, state: State, legal: list[str]) -> dict[str, Fraction]:
@@ -79,7 +74,7 @@ class Match:
     def _opening(self, shape: tuple[int, int]) -> Position:
         options = ((odds, position) for position, odds in opening_classes(self._rules, shape).items())
         board, stock = self._dealt(options, lambda look, first: look.gains(look.position(first), first.board))
-        return Position(Board(self._rng.choice(images(board.ranks)), board.tiles), stock)
+        return Position(replace(board, ranks=self._rng.choice(self._rules.on(*shape).images(board.ranks))), stock)
 
     def play(
         self, shape: tuple[int, int], start: Given | None, policy: Policy, until: int = 0

@@ -11,7 +11,8 @@ from typing import Any, Self
 
 from toolkit._results import Result, Table, number_text, parts_text
 from toolkit.errors import InputError
-from toolkit.games import DIRECTIONS, Board, Rules, State
+from toolkit.games import Board, Rules, State
+from toolkit.games.contract import independent_odds
 from toolkit.solve.lookahead import Lookahead, Row
 from toolkit.solve.objectives import Number, Objective, catalogue
 from toolkit.solve.policies import best_options
@@ -134,12 +135,13 @@ class Analysis(Figures):
         hinted = f"next {' or '.join(map(str, self.next))}" if self.next else ""
         if not self.slides:
             return ["the game is over", *super()._parts()]
-        rows = [[hinted + f" (odds {self.probability})" * (self.probability != 1), *DIRECTIONS, "best"]]
+        directions = self.rules.directions(self.board)
+        rows = [[hinted + f" (odds {self.probability})" * (self.probability != 1), *directions, "best"]]
         for aim in self._listed():
-            texts = [self.slides[way]._text(aim) if way in self.slides else "illegal" for way in DIRECTIONS]
+            texts = [self.slides[way]._text(aim) if way in self.slides else "illegal" for way in directions]
             rows.append([_label(aim), *texts, " = ".join(self.best[aim.name])])
         fractions = [slide._fractions(f"{way}: ") for way, slide in self.slides.items()]
-        return [Table(rows, "<>>>><"), *fractions]
+        return [Table(rows, f"<{'>' * len(directions)}<"), *fractions]
 
     def to_json(self) -> dict[str, Any]:
         report = {
@@ -167,7 +169,7 @@ def analysis(look: Lookahead, start: Given, exact: bool) -> Analysis:
         return Analysis._from_row(rules, aims, look.gains(value, board), exact, **more)
 
     def hinted(state: State) -> tuple[int, ...] | None:
-        return tuple(rules.tiles.value(rank) for rank, _ in state.hint) if state.stock.deck else None
+        return tuple(rules.tiles.value(rank) for rank, _ in state.hint) if not independent_odds(rules.dealer) else None
 
     options = [(odds, state, look.slides(state)) for odds, state in start.states]
     hints = [made(look.best(board, rows.values()), rows, next=hinted(s), probability=p) for p, s, rows in options]

@@ -13,7 +13,7 @@ from toolkit.games import Record, State
 from toolkit.games.board import whole_number
 from toolkit.games.play import Policy as SimplePolicy
 from toolkit.solve.lookahead import Lookahead, Row
-from toolkit.solve.objectives import SPAWNS, Number, Objective, objective_names
+from toolkit.solve.objectives import SPAWNS, Number, Objective, is_regular, objective_names
 from toolkit.solve.policies import Match, Policy, check_game, check_values, chosen_direction
 from toolkit.solve.results import Analysis, Distribution, Evaluation, Figures, analysis
 from toolkit.solve.solver import TableSet
@@ -114,7 +114,9 @@ class Solution(Figures):
         """How the games of `policy(objective)` end under random spawns, over all of them and not a sample."""
         aim, values = self._aim(objective), self._tables.covering(self._start)
         first = first_states(self.rules, self.shape, self._start)
-        if isinstance(values, Tables):
+        if not is_regular(self.rules):
+            self._check_walkable("with these tiles, a distribution")
+        elif isinstance(values, Tables):
             from toolkit.solve.distribution import packed_distribution
 
             return packed_distribution(self.rules, values, aim, first)
@@ -149,7 +151,7 @@ class Solution(Figures):
     def _is_tiny(self) -> bool:
         """Tables that stop at a tile say nothing of the size of the whole game, which a user's policy plays."""
         return self._tables.nodes <= MAX_WALKED_NODES and (
-            not all(aim.wins_at for aim in self._values) or self.shape[0] * self.shape[1] <= 4
+            not all(aim.wins_at for aim in self._values) or len(self.rules.on(*self.shape)) <= 4
         )
 
     def _check_walkable(self, product: str) -> None:

@@ -3,19 +3,20 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from toolkit._engine.estimate import Estimate, layer_progress
 from toolkit._engine.moves import MoveModel, move_model
 from toolkit._engine.packing import Words
-from toolkit._engine.problem import Problem, opening_classes, plain_spawns
+from toolkit._engine.problem import Problem, opening_classes
 from toolkit._engine.resources import BASE_MEMORY, BUFFER_SLACK, size_text
 from toolkit._engine.values import Layer, Tables
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.games import Rules
+from toolkit.games.contract import checked_slide
 from toolkit.games.rules import Position
 from toolkit.solve import limits
 from toolkit.solve.lookahead import (
@@ -27,7 +28,7 @@ from toolkit.solve.lookahead import (
     reachable_nodes,
     solve_rationally,
 )
-from toolkit.solve.objectives import Objective, has_made, settling_rank
+from toolkit.solve.objectives import Objective, has_made, is_regular, settling_rank
 from toolkit.solve.start import Given, first_states
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Solver:
     def problem(self, start: Given | None) -> Problem:
         rules, settled_at = self.rules, settling_rank(self.objectives)
         stops = settled_at and not self.whole
-        target = rules.tiles.value(max(settled_at, plain_spawns(rules)[-1] + 1)) if stops else None
+        target = rules.tiles.value(max(settled_at, Problem(rules, self.shape).first_spawns[-1] + 1)) if stops else None
         if start is None:
             return Problem(rules, self.shape, target, None)
         if self.model.after_spawn:
@@ -79,8 +80,8 @@ class Solver:
         if self.exact or not limits.is_packable(problem):
             with brief_interrupt(str(problem)):
                 return self._rationally(problem, start)
-        # A given board may reach far fewer boards than the estimate says, so its sweep gets a try.
-        if start is None and not self._may_start(problem, keep):
+        # A given board, or unusual tiles, may lead to far fewer boards than the estimate says: that sweep gets a try.
+        if start is None and is_regular(self.rules) and not self._may_start(problem, keep):
             raise limits.too_large(problem, self.objectives, self.memory, keep)
         if not (first := self.first_nodes(start)):
             return RationalValues(self.objectives)
@@ -98,8 +99,14 @@ class Solver:
     def _rationally(self, problem: Problem, start: Given | None) -> Values:
         most = limits.MAX_EXACT_NODES if self.exact else limits.MAX_UNPACKED_NODES
         nodes = None
-        if start or problem.cells <= 4 or limits.estimated_nodes(problem).states < 2 * most:
-            found = reachable_nodes(self.model, self.first_nodes(start), settling_rank(self.objectives))
+        if (
+            start
+            or problem.cells <= 4
+            or not is_regular(self.rules)
+            or limits.estimated_nodes(problem).states < 2 * most
+        ):
+            checked = replace(self.rules, slide_rule=lambda line, _: checked_slide(self.rules, line))
+            found = reachable_nodes(move_model(checked), self.first_nodes(start), settling_rank(self.objectives))
             nodes = list(self._counted(islice(found, most + 1), f"{problem}, forward"))
             nodes = nodes if len(nodes) <= most else None
         if nodes is None and self.exact:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from toolkit._engine.problem import has_cards, opening_classes
+from toolkit._engine.problem import opening_classes
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import place
 from toolkit.games import Board, Rules, State
-from toolkit.games.dealers import CARDS, uniform
+from toolkit.games.dealers import uniform
 from toolkit.games.rules import Position
 from toolkit.replay.given import Cards, check_has_cards, checked_cards, given_board, given_stock, listed
 from toolkit.solve.limits import MAX_RANK
@@ -39,7 +39,7 @@ def given(
         return Given(_checked(rules, shape, board.board, notation), ((Fraction(1), board),), *_cards_of(rules, board))
     start = _checked(rules, shape, board, notation)
     check_has_cards(rules, deck, hint)
-    if not has_cards(rules):
+    if not rules.cards:
         return Given(start, tuple(rules.states(Position(start, rules.dealer.fresh(0)))))
     cards, hinted = checked_cards(rules, start, deck, hint)
     states = tuple(rules.states(Position(start, given_stock(rules, start, cards))))
@@ -52,21 +52,22 @@ def given(
 
 def _cards_of(rules: Rules, state: State) -> tuple[Cards | None, Cards | None]:
     """A record's deck still holds the hinted card."""
-    if not has_cards(rules):
+    if not rules.cards:
         return None, None
     hinted = tuple(rules.tiles.value(rank) for rank, _ in state.hint)
     whole = rules.dealer.fresh(0).deck
     counts = (
-        min(left + (card in hinted), most) for card, left, most in zip(CARDS, state.stock.deck, whole, strict=True)
+        min(left + (card in hinted), most)
+        for card, left, most in zip(rules.cards, state.stock.deck, whole, strict=True)
     )
     return listed(rules, tuple(counts)) or listed(rules, whole), hinted
 
 
 def _checked(rules: Rules, shape: tuple[int, int], board: Any, notation: str | None) -> Board:
     with place("the board"):
-        start = given_board(board, rules, shape, notation)
-        if start.shape != shape:
-            raise InputError(f"it is {start.shape[0]}x{start.shape[1]}, but the size given is {shape[0]}x{shape[1]}")
+        start = rules.board(given_board(board, rules, shape, notation))
+        if start.size != shape:
+            raise InputError(f"it is {start.size[0]}x{start.size[1]}, but the size given is {shape[0]}x{shape[1]}")
         if not start.top_rank:
             raise InputError("it is empty; give no board to start from the real openings")
         if start.top_rank > MAX_RANK:

@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from toolkit._engine.moves import move_model
-from toolkit.errors import InputError
+from toolkit.errors import InputError, Unsupported
 from toolkit.games import Board, Rules, State
 from toolkit.games.dealers import OddsDealer, uniform
 from toolkit.games.rules import Position
 from toolkit.solve.lookahead import Lookahead
-from toolkit.solve.objectives import Number, built_points, has_made
+from toolkit.solve.objectives import Number, built_points, has_made, is_regular
 from toolkit.solve.policies import Policy, odds_of_slides
 from toolkit.solve.results import analysis
 from toolkit.solve.start import Given
@@ -65,8 +65,10 @@ def win_polynomial(rules: Rules, shape: tuple[int, int], start: Given | None, po
     import sympy
 
     dealer, tiles = rules.dealer, rules.tiles
-    if not isinstance(dealer, OddsDealer) or not dict(dealer.odds).keys() <= {SMALL, LARGE}:
+    if type(dealer) is not OddsDealer or not dict(dealer.odds).keys() <= {SMALL, LARGE}:
         raise InputError(f"a polynomial needs a game whose spawns have the one parameter p4, and {rules} has others")
+    if not is_regular(rules) or rules.scores_board or not built_points(tiles, LARGE):
+        raise Unsupported(f"a polynomial needs a game whose score tells how many of each spawn it had, unlike {rules}")
     even = replace(rules, dealer=replace(dealer, odds=uniform([SMALL, LARGE])))
     first = even.states(Position(start.board, dealer.fresh(0))) if start else even.openings(*shape)
     given = start.board.tile_ranks() if start else []

@@ -10,7 +10,7 @@ import numpy as np
 
 from toolkit._engine.disk_run import DiskRun
 from toolkit._engine.estimate import Estimate, estimate, layer_progress
-from toolkit._engine.problem import Problem, Tally
+from toolkit._engine.problem import Problem, Tally, opening_classes
 from toolkit._engine.resources import Cost, check_fits, check_next_layer, memory_budget, thread_count, too_large
 from toolkit._engine.store import Damaged, StoredLayer
 from toolkit._engine.store.folder import check_job, described
@@ -99,13 +99,13 @@ def _layer(layer: "SweptLayer", problem: Problem) -> Layer:
         ]
 
     words, counts, packing = np.sort(np.concatenate(layer.states)), _counts(layer.tally, problem), problem.packing
-    ranks = packing.unpack(words)
+    ranks, topology = packing.unpack(words), problem.rules.empty_board(*problem.shape).topology
     if not packing.stocks:
-        return Layer(counts, ranks, problem.rules.tiles, draws(Stock(), 0))
+        return Layer(counts, ranks, problem.rules.tiles, draws(Stock(), 0), topology)
     stocks = (packing.stocks[number - 1] for number in (words >> np.uint64(packing.board_bits)).tolist())
     drawn = list(map(draws, stocks, ranks.max(axis=(1, 2)).tolist()))
     by_state = [draw for options in drawn for draw in options]
-    return Layer(counts, ranks.repeat(list(map(len, drawn)), axis=0), problem.rules.tiles, by_state)
+    return Layer(counts, ranks.repeat(list(map(len, drawn)), axis=0), problem.rules.tiles, by_state, topology)
 
 
 def _start(
@@ -207,7 +207,7 @@ def state_graph(
     nodes = {model.vertex(state): state for layer in layers for state in layer.states()}
     for node, state in nodes.items():
         graph.add_node(node, sum=state.board.tile_sum, opening=Fraction(0), dead=rules.is_over(state.board))
-    for position, odds in problem.opening_classes.items():
+    for position, odds in opening_classes(rules, problem.shape).items():
         for probability, state in rules.states(position, odds):
             if (node := model.vertex(state)) in graph:
                 graph.nodes[node]["opening"] += probability

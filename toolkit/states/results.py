@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from toolkit._engine.problem import problem_title
 from toolkit._results import Result, Table, parts_text, text_table
-from toolkit.games import Board, Rules, State
+from toolkit.games import Board, Rules, State, Topology
 from toolkit.games.dealers import Hint, Stock
 from toolkit.games.tiles import Tiles
 
@@ -144,6 +144,7 @@ class Layer:
     ranks: NDArray[np.uint8] = field(repr=False)
     tiles: Tiles = field(repr=False)
     _draws: Sequence[tuple[Stock, Hint]] = field(default=(), repr=False)  # repeated as needed
+    _topology: Topology | None = field(default=None, repr=False)
 
     @property
     def sum(self) -> int:
@@ -152,7 +153,7 @@ class Layer:
     def boards(self) -> Iterator[Board]:
         """The board of each state, as its `Board.canonical`."""
         for ranks in self.ranks:
-            yield Board(tuple(map(tuple, ranks.tolist())), self.tiles).canonical()
+            yield Board(tuple(map(tuple, ranks.tolist())), self.tiles, self._topology).canonical()
 
     def states(self) -> Iterator[State]:
         """Those boards with their stock and hint, which matter in Threes!."""

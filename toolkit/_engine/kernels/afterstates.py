@@ -5,7 +5,8 @@ from typing import NamedTuple
 from toolkit._compiling import borrowing, inlined
 from toolkit._engine.kernels.memory import BLOCK, Scratch, add_atomically, address_of, block, kernel, words_at
 from toolkit._engine.kernels.partition import Inbox, Outbox, gather, post, room_needed
-from toolkit._engine.kernels.slides import slide_pair, symmetry_pass
+from toolkit._engine.kernels.slides import slide_pair
+from toolkit._engine.kernels.symmetry import symmetry_pass
 from toolkit._engine.kernels.words import (
     ONE,
     SPARE,
@@ -20,7 +21,8 @@ from toolkit._engine.kernels.words import (
     thinned,
     u64,
 )
-from toolkit._engine.packing import Geometry, Words
+from toolkit._engine.packing import Words
+from toolkit._engine.tables import Geometry
 
 RECENT_BLOCKS = 8
 PAUSED, TASKS, THREADS, LISTING, TALLIED, SOURCES, DIRECTORIES = range(7)  # the fields of a plan
@@ -54,8 +56,8 @@ class Buffers(NamedTuple):
 
 class _Blocks(NamedTuple):
     before: Words
-    down: Words
-    up: Words
+    first: Words
+    second: Words
     moved: Words
     spare: Words
     kept: Words
@@ -63,7 +65,7 @@ class _Blocks(NamedTuple):
 
 
 @inlined
-def _blocks(scratch: Scratch) -> _Blocks:
+def _blocks(scratch: Scratch, geometry: Geometry) -> _Blocks:
     recent = block(scratch, RECENT_BLOCKS)
     for slot in range(RECENT_BLOCKS * BLOCK):
         recent[slot] = ZERO
@@ -72,8 +74,8 @@ def _blocks(scratch: Scratch) -> _Blocks:
         block(scratch, 1),
         block(scratch, 1),
         block(scratch, 1),
-        block(scratch, 4),
-        block(scratch, 5),
+        block(scratch, geometry.directions),
+        block(scratch, geometry.directions + 1),
         recent,
     )
 
@@ -104,16 +106,16 @@ def _tally(words: Words, moved: Words, geometry: Geometry, uncounted: Words, tal
 @borrowing
 def _slide(states: Words, geometry: Geometry, tally: Words, outbox: Outbox, blocks: _Blocks) -> None:
     """Post the afterstates below the target, and add the states to `tally` unless that is empty."""
-    before, down, up, moved, spare, kept, recent = blocks
+    before, first, second, moved, spare, kept, recent = blocks
     ones, bits = geometry.ones, geometry.bits
     targets = geometry.target * ones
     for start in range(0, len(states), BLOCK):
         words, count = states[start : start + BLOCK], ZERO
         for i in range(len(words)):
             moved[i] = ZERO
-        for vertical in range(2):
-            slide_pair(words, geometry, vertical == 1, before, down, up, spare)
-            for after in (down, up):
+        for pair in range(geometry.directions // 2):
+            slide_pair(words, geometry, pair, before, first, second, spare)
+            for after in (first, second):
                 for i in range(len(words)):
                     spare[i] = after[i] ^ before[i]
                     moved[i] |= spare[i]
@@ -131,9 +133,9 @@ def _slide(states: Words, geometry: Geometry, tally: Words, outbox: Outbox, bloc
 @kernel
 def post_slides(scratch: Scratch, states: Words, geometry: Geometry, tally: Words, outbox: Outbox) -> int:
     """`_slide`. Returns how many states it did: fewer than all if the outbox is full."""
-    blocks = _blocks(scratch)
+    blocks = _blocks(scratch, geometry)
     for start in range(0, len(states), BLOCK):
-        if room_needed(outbox, u64(4 * BLOCK)) > len(outbox.pages):
+        if room_needed(outbox, u64(geometry.directions * BLOCK)) > len(outbox.pages):
             return start
         _slide(states[start : start + BLOCK], geometry, tally, outbox, blocks)
     return len(states)
@@ -211,7 +213,7 @@ def _task(task: u64, geometry: Geometry, step: Step, buffers: Buffers, outbox: O
         return STATES
     symmetry_pass(buffers.words[:spawned], geometry, flag(True))
     last = distinct(buffers.words[:spawned], buffers.slots, buffers.states, first)
-    if _is_short(buffers, outbox.pages, room_needed(outbox, u64(4) * (last - first))):
+    if _is_short(buffers, outbox.pages, room_needed(outbox, u64(geometry.directions) * (last - first))):
         return OUTBOX
     _slide(buffers.states[first:last], geometry, buffers.tally[: step.plan[TALLIED]], outbox, blocks)
     buffers.notes[STATES_SO_FAR] = last if step.plan[LISTING] else first
@@ -234,7 +236,7 @@ def _claimed(step: Step, thread: u64) -> u64:
 @kernel
 def advance(scratch: Scratch, geometry: Geometry, step: Step, buffers: Buffers, outbox: Outbox) -> int:
     """Take tasks until none is left, or some thread is short of room. Returns what this one is short of."""
-    blocks, notes = _blocks(scratch), buffers.notes
+    blocks, notes = _blocks(scratch, geometry), buffers.notes
     while not add_atomically(step.plan, PAUSED, ZERO):
         if not notes[OPEN_TASK]:
             notes[OPEN_TASK] = _claimed(step, notes[THREAD])

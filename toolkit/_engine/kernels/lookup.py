@@ -52,7 +52,7 @@ def fill_index(scratch: Scratch, keys: Words, index: Words) -> int:
 
 @borrowing
 def look_up(words: Words, index: Words, places: Words, tries: Words) -> bool:
-    """Find the place of each word among a layer's keys. False if one is not there."""
+    """Find the place of each word among a layer's keys. One that is not there gets the place 0, and makes it False."""
     keys, slots = pointer(index[KEYS], np.uint64), pointer(index[SLOTS], np.uint32)
     size, count = _first_tries(words, index, tries), ZERO
     for i in range(len(words)):
@@ -60,24 +60,21 @@ def look_up(words: Words, index: Words, places: Words, tries: Words) -> bool:
     for i in range(len(words)):
         tries[count] = tries[i]
         count += u64(keys[places[i]] != words[i])
+    least = ONE
     while count:
-        left, least = ZERO, ONE
+        left = ZERO
         for i in range(count):
             tried = _next_try(tries[i], size)
             word, place = tried << HALF >> HALF, u64(slots[tried >> HALF])
             places[word], tries[left], least = place, tried, min(least, place)
-            left += u64(keys[place] != words[word])
-        if least == ZERO:
-            return False
+            left += u64(keys[place] != words[word]) & u64(place != ZERO)
         count = left
-    return True
+    return bool(least != ZERO)
 
 
 @kernel
-def find(scratch: Scratch, words: Words, index: Words, places: Words) -> int:
+def find(scratch: Scratch, words: Words, index: Words, places: Words) -> None:
     """`look_up` for any number of words."""
     tries = block(scratch, 5)
     for first in range(0, len(words), 4 * BLOCK):
-        if not look_up(words[first : first + 4 * BLOCK], index, places[first:], tries):
-            return 0
-    return 1
+        look_up(words[first : first + 4 * BLOCK], index, places[first:], tries)

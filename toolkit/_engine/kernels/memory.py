@@ -20,7 +20,7 @@ Scratch = Words  # its first word counts the words in use
 
 BLOCK = 512  # words
 LINE_WORDS = 8  # of a cache line
-SCRATCH_WORDS = 2**20  # most is never touched: Threes! with 300 objectives would fit
+SCRATCH_WORDS = 2**22  # most is never touched: twelve directions with 300 objectives would fit
 WORD = ir.IntType(64)
 _thread = threading.local()
 _loops: list[Any] = []
@@ -93,6 +93,19 @@ def block(scratch: Scratch, blocks: int) -> Words:
 def float_block(scratch: Scratch, blocks: int) -> Floats:
     floats: Floats = carray(pointer(_taken(scratch, np.int64(blocks)), np.float64), (blocks * BLOCK,))  # type: ignore[arg-type]
     return floats
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def stack_block(_typing: Any) -> Any:
+    """The address of a block that lasts as long as the function that asks for it."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            space = builder.alloca(WORD, BLOCK)
+        space.align = 8 * LINE_WORDS
+        return builder.ptrtoint(space, WORD)
+
+    return types.uint64(), generate
 
 
 def _prefetching(writes: bool) -> Any:

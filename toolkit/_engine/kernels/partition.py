@@ -18,9 +18,10 @@ from toolkit._engine.kernels.memory import (
     will_write,
     words_at,
 )
-from toolkit._engine.kernels.slides import symmetry_pass
-from toolkit._engine.kernels.words import ONE, ZERO, flag, hash_shift, signed, u64
-from toolkit._engine.packing import HOME_HASH, Geometry, Words
+from toolkit._engine.kernels.symmetry import symmetry_pass
+from toolkit._engine.kernels.words import ONE, ZERO, above, flag, hash_shift, signed, u64
+from toolkit._engine.packing import HOME_HASH, Words
+from toolkit._engine.tables import Geometry
 
 PAGE = u64(256)  # words in a page of an outbox; the first holds the position of the page before
 AHEAD = 32  # words. A page was last read by another core, and takes hundreds of nanoseconds to come back
@@ -44,13 +45,10 @@ class Inbox(NamedTuple):
 @borrowing
 def _skeletons(words: Words, geometry: Geometry, skeletons: Words) -> None:
     """Of words that are their own least images."""
-    ones, top = geometry.ones, geometry.bits - ONE
-    high = ones << top
-    low, step = high - ones, ((ONE << geometry.bits) - ONE - geometry.small) * ones
+    ones, bits, small = geometry.ones, geometry.bits, geometry.small
     for i in range(len(words)):
-        word = words[i]
-        large = (word & step | (word | step) & (word & low) + (step & low)) & high  # where adding `step` carries
-        skeletons[i] = word & (large | large - (large >> top))
+        large = above(words[i], small, ones, bits)
+        skeletons[i] = words[i] & (large | large - (large >> (bits - ONE)))
     if geometry.small:
         symmetry_pass(skeletons[: len(words)], geometry, flag(True))
 

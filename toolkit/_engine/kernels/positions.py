@@ -5,9 +5,11 @@ from typing import NamedTuple
 from toolkit._compiling import borrowing
 from toolkit._engine.kernels.memory import BLOCK, Scratch, block, kernel
 from toolkit._engine.kernels.partition import Outbox, post, room_needed
-from toolkit._engine.kernels.slides import all_slides, symmetry_pass
+from toolkit._engine.kernels.slides import all_slides
+from toolkit._engine.kernels.symmetry import symmetry_pass
 from toolkit._engine.kernels.words import ONE, WON, ZERO, flag, holds, list_cells, u64
-from toolkit._engine.packing import Deals, Geometry, Words
+from toolkit._engine.packing import Words
+from toolkit._engine.tables import Deals, Geometry
 
 
 class Moves(NamedTuple):
@@ -26,13 +28,13 @@ class Moves(NamedTuple):
 
 @borrowing
 def room_for_moves(scratch: Scratch, geometry: Geometry) -> Moves:
-    most = 4 * geometry.cells + 1
+    most = geometry.directions * geometry.cells + 1
     return Moves(
         block(scratch, 1),
         block(scratch, 1),
-        block(scratch, 4),
-        block(scratch, 4),
-        block(scratch, 4),
+        block(scratch, geometry.directions),
+        block(scratch, geometry.directions),
+        block(scratch, geometry.directions),
         block(scratch, most),
         block(scratch, most),
         block(scratch, 1),
@@ -61,22 +63,29 @@ def list_moves(positions: Words, geometry: Geometry, moves: Moves) -> int:
     board_mask = (ONE << (u64(geometry.cells) * geometry.bits)) - ONE
     for i in range(n):
         boards[i] = positions[i] & board_mask
-        origins[i] = origins[n + i] = origins[2 * n + i] = origins[3 * n + i] = i
+    for direction in range(geometry.directions):
+        its_origins = origins[direction * n :]
+        for i in range(n):
+            its_origins[i] = i
     _situations(positions, geometry, moves.situations)
     all_slides(boards[:n], geometry, after, moves.open_cells, moves.before, moves.spare)
     if geometry.target:
-        for slide in range(4 * n):
+        for slide in range(geometry.directions * n):
             after[slide] |= ZERO - holds(after[slide], geometry.target, geometry)
-    return list_cells(moves.open_cells[: 4 * n], moves.slides, moves.cells)
+    return list_cells(moves.open_cells[: geometry.directions * n], moves.slides, moves.cells)
 
 
 @kernel
 def post_moves(scratch: Scratch, positions: Words, geometry: Geometry, deals: Deals, rank: int, outbox: Outbox) -> int:
     """Post the positions below the target that follow if `rank` is dealt. Returns how many positions it did."""
-    moves, stocks, kept = room_for_moves(scratch, geometry), block(scratch, 1), block(scratch, 4 * geometry.cells + 1)
+    moves, stocks, kept = (
+        room_for_moves(scratch, geometry),
+        block(scratch, 1),
+        block(scratch, geometry.directions * geometry.cells + 1),
+    )
     after, origins, slides, cells = moves.after, moves.origins, moves.slides, moves.cells
     for start in range(0, len(positions), BLOCK):
-        if room_needed(outbox, u64(4 * geometry.cells * BLOCK)) > len(outbox.pages):
+        if room_needed(outbox, u64(geometry.directions * geometry.cells * BLOCK)) > len(outbox.pages):
             return start
         words, count = positions[start : start + BLOCK], ZERO
         listed = list_moves(words, geometry, moves)

@@ -1,64 +1,15 @@
-"""Symmetries and slides of packed boards, and the cells on which a tile may spawn."""
-
-from typing import Any
+"""Slides of packed boards, and the cells on which a tile may spawn."""
 
 from toolkit._compiling import borrowing, inlined
-from toolkit._engine.kernels.words import ONE, ZERO, empty_cells, flag, holds, u64
-from toolkit._engine.packing import Axis, Geometry, Swap, Words
-
-
-@inlined
-def swapped(word: u64, swaps: tuple[Swap, ...]) -> u64:
-    for mask, distance in swaps:
-        differing = (word ^ (word >> distance)) & mask
-        word ^= differing ^ (differing << distance)
-    return word
-
-
-@inlined
-def _flips(start: u64, word: u64, mirror: tuple[Swap, ...], flip: tuple[Swap, ...]) -> tuple[u64, u64]:
-    """Of the four flips of `start`: the least, and how many equal `word`."""
-    mirrored = swapped(start, mirror)
-    flipped, turned = swapped(start, flip), swapped(mirrored, flip)
-    equal = u64(start == word) + u64(mirrored == word) + u64(flipped == word) + u64(turned == word)
-    return min(min(start, mirrored), min(flipped, turned)), equal
-
-
-@inlined
-def _orbit(word: u64, square: bool, mirror: Any, flip: Any, transpose: Any) -> tuple[u64, u64]:
-    """The least symmetric image of a board, and the number of distinct images."""
-    least, equal = _flips(word, word, mirror, flip)
-    if not square:
-        return least, u64(4) >> (equal >> ONE)
-    other, also_equal = _flips(swapped(word, transpose), word, mirror, flip)
-    return min(least, other), u64(8) >> min((equal + also_equal) >> ONE, u64(3))
-
-
-@inlined
-def _orbits(words: Words, reduce: bool, square: bool, mirror: Any, flip: Any, transpose: Any) -> u64:
-    images = ZERO
-    if reduce:
-        for i in range(len(words)):
-            words[i] = _orbit(words[i], square, mirror, flip, transpose)[0]
-    else:
-        for i in range(len(words)):
-            images += _orbit(words[i], square, mirror, flip, transpose)[1]
-    return images
-
-
-@borrowing
-def symmetry_pass(words: Words, geometry: Geometry, reduce: bool) -> u64:
-    """Overwrite each word with its least image, or else count all their images."""
-    mirror, flip, transpose = geometry.mirror, geometry.flip, geometry.transpose
-    if geometry.side == 0:
-        return _orbits(words, reduce, False, mirror, flip[:1], transpose)
-    if geometry.side <= 3:
-        return _orbits(words, reduce, True, mirror[:1], flip[:1], transpose[:2])
-    return _orbits(words, reduce, True, mirror[:2], flip, transpose)
+from toolkit._engine.kernels.symmetry import swapped
+from toolkit._engine.kernels.words import ONE, ZERO, above, empty_cells, signed, u64
+from toolkit._engine.packing import Floats, Words
+from toolkit._engine.tables import LENGTH, MASK, NO_TABLE, SHIFTS, TABLE, Axis, Geometry
 
 
 @borrowing
 def _row_slides(words: Words, axis: Axis, down: Words, up: Words, changes: Words) -> None:
+    """Fill `down` and `up` with each word after its slide to the low and to the high bits."""
     mask, table = axis.mask, axis.table
     for i in range(len(words)):
         changes[i] = table[words[i] & mask]
@@ -94,121 +45,165 @@ def _column_slides(words: Words, axis: Axis, down: Words, up: Words, changes: Wo
 
 
 @borrowing
-def _loop_slides(words: Words, axis: Axis, geometry: Geometry, slid: Words, upwards: bool) -> None:
-    """`slide_to_wall` written out, for lines too long for a table."""
-    merges, cell_mask = geometry.merges, (ONE << geometry.bits) - ONE
-    step = ZERO - axis.cell_step if upwards else axis.cell_step
-    wall = u64(axis.length - 1) * axis.cell_step if upwards else ZERO
+def _line_numbers(words: Words, shifts: Words, geometry: Geometry, numbers: Words) -> None:
+    mask, ranks = (ONE << geometry.bits) - ONE, u64(len(geometry.merges))
+    last, next_to_last = shifts[-1], shifts[-2]
     for i in range(len(words)):
-        result = ZERO
-        for lane in range(axis.lanes):
-            source = free = wall + u64(lane) * axis.lane_step
-            waiting = ZERO  # the last tile to settle, while it may still merge
-            for _ in range(axis.length):
-                rank = (words[i] >> source) & cell_mask
-                source += step
-                merged = merges[waiting, rank]
-                if merged:
-                    result ^= (waiting ^ merged) << (free - step)
-                    waiting = ZERO
-                elif rank:
-                    result |= rank << free
-                    free += step
-                    waiting = rank
-        slid[i] = result
+        numbers[i] = ((words[i] >> last) & mask) * ranks + ((words[i] >> next_to_last) & mask)
+    for place in range(len(shifts) - 3, -1, -1):
+        shift = shifts[place]
+        for i in range(len(words)):
+            numbers[i] = numbers[i] * ranks + ((words[i] >> shift) & mask)
 
 
 @borrowing
-def _step_slides(words: Words, axis: Axis, geometry: Geometry, slid: Words, upwards: bool) -> None:
-    """`slide_one_step` written out, for lines too long for a table."""
-    merges, cell_mask = geometry.merges, (ONE << geometry.bits) - ONE
-    step = ZERO - axis.cell_step if upwards else axis.cell_step
-    wall = u64(axis.length - 1) * axis.cell_step if upwards else ZERO
-    for i in range(len(words)):
-        result = ZERO
-        for lane in range(axis.lanes):
-            place, moving = wall + u64(lane) * axis.lane_step, False
-            rank = (words[i] >> place) & cell_mask
-            for _ in range(axis.length - 1):
-                behind = (words[i] >> (place + step)) & cell_mask
-                if moving or not rank:
-                    rank, moving = behind, True
-                elif merges[rank, behind]:
-                    rank, moving = merges[rank, behind], True
-                result |= rank << place
-                place, rank = place + step, behind
-            if not moving:
-                result |= rank << place
-        slid[i] = result
+def _apply_changes(changes: Words, shifts: Words, geometry: Geometry, slid: Words) -> None:
+    bits, mask = geometry.bits, (ONE << geometry.bits) - ONE
+    for place in range(0, len(shifts), 2):  # an odd lane's changes are 0 past its end
+        first, second, skipped = shifts[place], shifts[min(place + 1, len(shifts) - 1)], u64(place) * bits
+        for i in range(len(changes)):
+            both = changes[i] >> skipped
+            slid[i] ^= (both & mask) << first | ((both >> bits) & mask) << second
 
 
 @borrowing
-def _axis_slides(words: Words, axis: Axis, geometry: Geometry, down: Words, up: Words, spare: Words) -> None:
-    """Fill `down` and `up` with each word after its slide to the low and to the high bits."""
-    if len(axis.table) == 0 and geometry.one_step:
-        _step_slides(words, axis, geometry, down, flag(False))
-        _step_slides(words, axis, geometry, up, flag(True))
-        return
-    if len(axis.table) == 0:
-        _loop_slides(words, axis, geometry, down, flag(False))
-        _loop_slides(words, axis, geometry, up, flag(True))
-        return
-    if axis.cell_step == geometry.bits:
-        _row_slides(words, axis, down, up, spare)
-    else:
-        _column_slides(words, axis, down, up, spare)
+def _to_wall(word: u64, shifts: Words, geometry: Geometry) -> tuple[u64, float]:
+    """`slide_to_wall` written out, for a lane too long for a table. Returns its cells, and the points."""
+    mask, slid, points, free = (ONE << geometry.bits) - ONE, ZERO, 0.0, 0
+    waiting = ZERO  # the last tile to settle, while it may still merge
+    for place in range(len(shifts)):
+        rank = (word >> shifts[place]) & mask
+        merged = geometry.merges[waiting, rank]
+        if merged:
+            slid ^= (waiting ^ merged) << shifts[free - 1]
+            points, waiting = points + geometry.lanes.merge_points[waiting, rank], ZERO
+        elif rank:
+            slid |= rank << shifts[free]
+            free, waiting = free + 1, rank
+    return slid, points
+
+
+@borrowing
+def _one_step(word: u64, shifts: Words, geometry: Geometry) -> tuple[u64, float]:
+    """As `_to_wall`, for `slide_one_step`."""
+    mask, slid, points, moving = (ONE << geometry.bits) - ONE, ZERO, 0.0, False
+    rank = (word >> shifts[0]) & mask
+    for place in range(len(shifts) - 1):
+        behind = (word >> shifts[place + 1]) & mask
+        if moving or not rank:
+            rank, moving = behind, True
+        elif geometry.merges[rank, behind]:
+            points, rank, moving = geometry.lanes.merge_points[rank, behind], geometry.merges[rank, behind], True
+        slid |= rank << shifts[place]
+        rank = behind
+    return slid if moving else slid | rank << shifts[-1], points
+
+
+@borrowing
+def _lane_slides(words: Words, geometry: Geometry, direction: int, slid: Words, spare: Words) -> None:
+    """In any topology: gather each lane into a line, look its slide up, and spread the changes out again."""
+    lanes = geometry.lanes
+    for i in range(len(words)):
+        slid[i] = words[i]
+    for number in range(lanes.starts[direction], lanes.starts[direction + 1]):
+        lane = lanes.fields[number]
+        shifts, others = lane[SHIFTS : SHIFTS + signed(lane[LENGTH])], ~lane[MASK]
+        if lane[TABLE] != NO_TABLE:
+            table = lanes.changes[lane[TABLE] :]
+            _line_numbers(words, shifts, geometry, spare)
+            for i in range(len(words)):
+                spare[i] = table[spare[i]]
+            _apply_changes(spare[: len(words)], shifts, geometry, slid)
+        elif geometry.one_step:
+            for i in range(len(words)):
+                slid[i] = slid[i] & others | _one_step(words[i], shifts, geometry)[0]
+        else:
+            for i in range(len(words)):
+                slid[i] = slid[i] & others | _to_wall(words[i], shifts, geometry)[0]
+
+
+@borrowing
+def slide_points(words: Words, geometry: Geometry, direction: int, points: Floats, spare: Words) -> None:
+    """What the merges of a slide score. The geometry must have been made with its points."""
+    lanes = geometry.lanes
+    for i in range(len(words)):
+        points[i] = 0.0
+    for number in range(lanes.starts[direction], lanes.starts[direction + 1]):
+        lane = lanes.fields[number]
+        shifts = lane[SHIFTS : SHIFTS + signed(lane[LENGTH])]
+        if lane[TABLE] != NO_TABLE:
+            _line_numbers(words, shifts, geometry, spare)
+            for i in range(len(words)):
+                points[i] += lanes.points[lane[TABLE] + spare[i]]
+        else:
+            for i in range(len(words)):
+                word = words[i]
+                points[i] += (
+                    _one_step(word, shifts, geometry) if geometry.one_step else _to_wall(word, shifts, geometry)
+                )[1]
+
+
+@inlined
+def _unturned(geometry: Geometry, pair: int) -> int:
+    """The pair of directions in which `slide_pair` really slides."""
+    return 0 if geometry.side else pair
 
 
 @borrowing
 def slide_pair(
-    boards: Words, geometry: Geometry, vertical: bool, before: Words, down: Words, up: Words, spare: Words
+    boards: Words, geometry: Geometry, pair: int, before: Words, first: Words, second: Words, spare: Words
 ) -> None:
-    """Slide right into `down` and left into `up`, or else down and up. `before` gets the boards as they were slid.
+    """Slide in the directions `2 * pair` and the next. `before` gets the boards as they were slid.
 
     A square is transposed for its vertical slides: rows are cheaper, and symmetry makes turning back needless.
     """
-    transpose, turning = geometry.transpose, vertical and geometry.side > 0
-    if turning:
+    transpose, slid_as = geometry.transpose, _unturned(geometry, pair)
+    if slid_as != pair:
         for i in range(len(boards)):
             before[i] = swapped(boards[i], transpose)
     else:
         for i in range(len(boards)):
             before[i] = boards[i]
-    axis = geometry.cols if vertical and not turning else geometry.rows
-    _axis_slides(before[: len(boards)], axis, geometry, down, up, spare)
+    words, axis = before[: len(boards)], geometry.cols if slid_as else geometry.rows
+    if len(axis.table) == 0:
+        _lane_slides(words, geometry, 2 * slid_as, first, spare)
+        _lane_slides(words, geometry, 2 * slid_as + 1, second, spare)
+    elif slid_as:
+        _column_slides(words, axis, second, first, spare)
+    else:
+        _row_slides(words, axis, second, first, spare)
     if geometry.final:
+        below, ones, bits = geometry.final - ONE, geometry.ones, geometry.bits
         for i in range(len(boards)):
-            if holds(before[i], geometry.final, geometry):
-                down[i] = up[i] = before[i]
+            if above(before[i], below, ones, bits):
+                first[i] = second[i] = before[i]
 
 
 @borrowing
-def _lane_ends(before: Words, after: Words, axis: Axis, end: u64, open_cells: Words) -> None:
+def _lane_ends(before: Words, after: Words, geometry: Geometry, direction: int, open_cells: Words) -> None:
+    lanes = geometry.lanes
     for i in range(len(before)):
         open_cells[i] = ZERO
-    for lane in range(axis.lanes):
-        shift = u64(lane) * axis.lane_step
-        mask, cell = axis.mask << shift, ONE << (shift + end)
+    for number in range(lanes.starts[direction], lanes.starts[direction + 1]):
+        lane = lanes.fields[number]
+        mask, cell = lane[MASK], ONE << lane[SHIFTS + signed(lane[LENGTH]) - 1]
         for i in range(len(before)):
             open_cells[i] |= cell if (before[i] ^ after[i]) & mask else ZERO
 
 
 @borrowing
 def all_slides(boards: Words, geometry: Geometry, after: Words, open_cells: Words, before: Words, spare: Words) -> None:
-    """For n boards, n entries each for L, R, U and D: the afterstate, and a 1 in each cell that may take the spawn.
+    """For n boards, n entries for each direction: the afterstate, and a 1 in each cell that may take the spawn.
 
     An illegal slide has no such cell.
     """
     n, ones, bits = len(boards), geometry.ones, geometry.bits
-    for vertical in range(2):
-        first = 2 * n * vertical
-        up, down = after[first : first + n], after[first + n : first + 2 * n]
-        slide_pair(boards, geometry, vertical == 1, before, down, up, spare)
-        axis = geometry.cols if vertical and not geometry.side else geometry.rows
-        for downwards in range(2):
-            slid, cells = down if downwards else up, open_cells[first + n * downwards :]
+    for pair in range(geometry.directions // 2):
+        slide_pair(boards, geometry, pair, before, after[2 * pair * n :], after[(2 * pair + 1) * n :], spare)
+        for second in range(2):
+            slid, cells = after[(2 * pair + second) * n :], open_cells[(2 * pair + second) * n :]
             if geometry.in_lanes:
-                _lane_ends(before[:n], slid, axis, u64(downwards * (axis.length - 1)) * axis.cell_step, cells)
+                _lane_ends(before[:n], slid, geometry, 2 * _unturned(geometry, pair) + second, cells)
             else:
                 for i in range(n):
                     cells[i] = empty_cells(slid[i], ones, bits) if slid[i] != before[i] else ZERO

@@ -11,7 +11,8 @@ from numba.extending import intrinsic
 
 from toolkit._compiling import borrowing, inlined
 from toolkit._engine.kernels.memory import BLOCK, WORD, Scratch, element, kernel
-from toolkit._engine.packing import Geometry, Words
+from toolkit._engine.packing import Words
+from toolkit._engine.tables import Geometry
 
 u64 = np.uint64
 signed = cast(Callable[[Any], int], np.int64)
@@ -45,6 +46,14 @@ def hash_shift(size: int) -> u64:
 def holds(word: u64, rank: u64, geometry: Geometry) -> u64:
     """1 if some cell has this rank, else 0."""
     return u64(empty_cells(word ^ rank * geometry.ones, geometry.ones, geometry.bits) != ZERO)
+
+
+@inlined
+def above(word: u64, rank: u64, ones: u64, bits: u64) -> u64:
+    """The top bit of each cell that holds a higher rank: where adding the rest of the cell's range carries."""
+    high = ones << (bits - ONE)
+    low, step = high - ones, ((ONE << bits) - ONE - rank) * ones
+    return (word & step | (word | step) & (word & low) + (step & low)) & high
 
 
 @borrowing

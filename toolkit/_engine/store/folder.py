@@ -13,17 +13,20 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from toolkit._engine.behaviour import behaviour_text
 from toolkit._engine.problem import Problem
 from toolkit._engine.store.files import SPILL, Location
 from toolkit._engine.store.format1 import SEGMENTS, Segments
 from toolkit._engine.store.parts import LAYERS, StoredLayer
+from toolkit._engine.tables import small_rank
 from toolkit.errors import InputError
 from toolkit.formats.records import can_be_named
 from toolkit.formats.text import Source
-from toolkit.games import Rules
+from toolkit.games import GAMES, Rules
 
 FORMAT_VERSION = 2
 MAKER = "complexity2048"
+BEHAVIOUR = "rules_sha256"
 MANIFEST, LOCK, PARTIAL = "manifest.json", ".lock", ".partial"
 CHECKED_ON_OPENING = 256 * 2**20  # a larger store is checked as it is read
 MAX_MANIFEST_BYTES = 2**30
@@ -189,7 +192,10 @@ def _digest(contents: dict[str, Any]) -> str:
 
 def described_game(kind: str, rules: Rules, shape: tuple[int, int]) -> dict[str, Any]:
     if not can_be_named(rules):
-        raise InputError("a store can name only rules that get_rules makes, and these were changed by hand")
+        raise InputError(
+            "a store can name only rules that get_rules makes, and these were changed by hand; "
+            "register_game gives them a name"
+        )
     return {"kind": kind, **rules.to_json(), "rows": shape[0], "cols": shape[1]}
 
 
@@ -201,16 +207,24 @@ def described(kind: str, problem: Problem) -> dict[str, Any]:
         "max_sum": problem.max_sum,
         "starts": problem.starts and sorted(packing.word(start) or 0 for start in problem.starts),
         "top_rank": packing.top_rank,
-        "small_rank": packing.small_rank(problem.rules),
+        "small_rank": small_rank(problem.rules, packing),
         "stocks": [[list(stock.deck), *stock[1:]] for stock in packing.stocks],
+        **described_behaviour(problem.rules, problem.shape, packing.top_rank),
     }
+
+
+def described_behaviour(rules: Rules, size: tuple[int, int], top_rank: int) -> dict[str, str]:
+    """A registered name may stand for other rules tomorrow, so its store also holds a checksum of what they do."""
+    return {} if rules.name in GAMES else {BEHAVIOUR: hashlib.sha256(behaviour_text(rules, size, top_rank)).hexdigest()}
 
 
 def check_job(store: Store, wanted: dict[str, Any], advice: str = "choose another folder") -> None:
     """Refuse a store whose job differs in any of these keys."""
     if store.job and any(store.job.get(key) != value for key, value in wanted.items()):
         held, asked = _title({key: store.job.get(key) for key in wanted}), _title(wanted)
-        other = "the same from another start" if held == asked else asked
+        redefined = wanted.get(BEHAVIOUR) != store.job.get(BEHAVIOUR)
+        same = "the game that now has this name" if redefined else "the same from another start"
+        other = same if held == asked else asked
         unfinished = "" if store.summary else "unfinished "
         raise InputError(f"the store {store.name} holds {unfinished}{held}, not {other}; {advice}")
 
