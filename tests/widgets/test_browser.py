@@ -168,7 +168,7 @@ def test_an_exported_page_plays_from_a_file(page, tmp_path, shape):
         expect(page.locator("#caption")).to_contain_text(timeline[move].caption)
     if shape == (4, 4):
         values = [str(value or "") for line in timeline[20].board.values for value in line]
-        assert page.locator("#board div").all_inner_texts() == values
+        assert page.locator("#board .tile").all_inner_texts() == values
     else:
         expect(page.locator("#image")).to_be_visible()
     assert [event for event in events if not event.startswith("data:")] == [(tmp_path / "game.html").as_uri()]

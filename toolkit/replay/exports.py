@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import alternatives
 from toolkit.draw.figures import board_size, check_picture_path, draw_board, new_figure, save_figure
+from toolkit.draw.layout import layout_of
 from toolkit.draw.notebook import board_address, fitting_cell, is_labelled
-from toolkit.draw.palette import DARK_INK, label_size, look_of, short_label
+from toolkit.draw.palette import DARK_INK, WALL, WALL_CROSS, label_size, look_of, short_label
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source, check_writable, write_bytes
-from toolkit.games import Record
+from toolkit.games import Board, Record
 from toolkit.games.board import whole_number
 from toolkit.replay.timeline import Frame, Timeline, as_record, as_timeline
 
@@ -41,10 +42,18 @@ def save_picture(game: Any, path: Source, *, move: int = -1, progress: bool = Tr
     """
     check_picture_path(path)
     frame = as_timeline(game, progress).frame(move)
-    width, height = board_size(frame.board.shape)
+    width, height = board_size(_extent(frame.board))
     ax = draw_board(frame.board, new_figure((width, height + 0.3)).subplots())
     ax.set_title(frame._title, fontsize=9)
     save_figure(ax, path)
+
+
+def _extent(board: Board) -> tuple[float, float]:
+    """The height and width of its picture, in cells."""
+    if not board.topology:
+        return board.shape
+    layout = layout_of(board.shape, board.topology)
+    return layout.height, layout.width
 
 
 @brief_interrupt("the animation was not written")
@@ -61,12 +70,12 @@ def save_animation(
     if isinstance(game, Record):  # before the referee's work
         ends = (whole_number(move, "the move", -len(game.moves) - 1) for move in (first, last))
         low, high = (min(move, len(game.moves)) % (len(game.moves) + 1) for move in ends)
-        _check_frames(high - low, every, game.shape, is_gif)
+        _check_frames(high - low, every, game, is_gif)
     timeline = as_timeline(game, progress)
     first, last = timeline.move_number(first), timeline.move_number(last)
     if first > last:
         raise InputError(f"the first move, {first:,}, comes after the last, {last:,}")
-    _check_frames(last - first, every, timeline.record.shape, is_gif)
+    _check_frames(last - first, every, timeline.record, is_gif)
     moves = [*range(first, last, every), last]
     with progress_display("animation", "frames", total=len(moves), shown=progress) as show:
 
@@ -93,7 +102,8 @@ def checked_fps(fps: float) -> float:
     return float(fps)
 
 
-def _check_frames(moves: int, every: int, shape: tuple[int, int], is_gif: bool) -> None:
+def _check_frames(moves: int, every: int, record: Record, is_gif: bool) -> None:
+    shape = record.rules.on(*record.shape).shape
     cells = shape[0] * shape[1]
     if not is_labelled(shape):
         most = MAX_LARGE_FRAMES
@@ -139,26 +149,35 @@ def _page(timeline: Timeline, frames: Iterable[Frame], fps: float) -> str:
 
     A frame is its caption, and either an image or a number for each cell's tile and the cells that spawned.
     """
-    (rows, cols), tiles = timeline.record.shape, timeline.record.rules.tiles
-    look, numbers = look_of(tiles), dict[int, int]()
+    board, walls = timeline.verdict.board, timeline.verdict.board.walls
+    look, numbers = look_of(board.tiles), dict[int | None, int]()
+    layout = layout_of(board.shape, board.topology) if is_labelled(board.shape) else None
+    places = {cell: place for place, cell in enumerate(layout.centres if layout else ())}
 
     def stored(frame: Frame) -> list[Any]:
-        if not is_labelled((rows, cols)):
+        if not layout:
             return [frame._title, board_address(frame.board)]
-        cells = [numbers.setdefault(rank, len(numbers)) for line in frame.board.ranks for rank in line]
-        return [frame._title, cells, [row * cols + col for row, col in frame._marked]]
+        ranks = (None if (row, col) in walls else frame.board.ranks[row][col] for row, col in places)
+        cells = [numbers.setdefault(rank, len(numbers)) for rank in ranks]
+        return [frame._title, cells, [places[cell] for cell in frame._marked]]
 
-    def tile(rank: int) -> dict[str, Any]:
-        label = short_label(rank, tiles)
+    def tile(rank: int | None) -> dict[str, Any]:
+        if rank is None:
+            return {"label": "\N{MULTIPLICATION SIGN}", "size": 0.8, "face": WALL, "ink": WALL_CROSS, "edge": None}
+        label = short_label(rank, board.tiles)
         colours = {"face": look.face(rank), "ink": look.ink(rank), "edge": look.edge(rank)}
         return {"label": label if rank else "", "size": round(label_size(label), 3), **colours}
 
     game = {"frames": [*map(stored, frames)], "tiles": [*map(tile, numbers)], "delay": 1000 / float(fps)}
+    if layout:
+        game |= {"centres": [*layout.centres.values()], "planes": layout.planes}
+    height, width = _extent(board)
     return Template((files("toolkit.replay") / "page.html").read_text(encoding="utf-8")).substitute(
         title=escape(timeline.verdict._game()),
         verdict=escape(timeline.verdict._summary()),
-        cols=cols,
-        cell=fitting_cell((rows, cols), _CELL),
+        width=width,
+        height=height,
+        cell=fitting_cell(board.shape, _CELL),
         frame=look.frame,
         game=json.dumps(game, separators=(",", ":")).replace("<", "\\u003c"),
     )

@@ -138,10 +138,13 @@ class ScriptedSpawns:
 
 
 class DealtSpawns:
-    """The game's own spawns: one for each move, as its dealer could have dealt it from `stock`."""
+    """The game's own spawns: one for each move, as its dealer could have dealt it.
 
-    def __init__(self, rules: Rules, stock: Stock, first_hint: tuple[int, ...] | None) -> None:
-        self._rules, self._stock, self._hint = rules, stock, first_hint
+    `stocks` has what the dealer may hold, by why the game would then not be new. Those that a spawn refutes drop out.
+    """
+
+    def __init__(self, rules: Rules, stocks: dict[str | None, Stock], first_hint: tuple[int, ...] | None) -> None:
+        self._rules, self._stocks, self._hint = rules, stocks, first_hint
 
     def __call__(self, before: Board, after: Afterstate, move: Move) -> None:
         if len(move.spawns) != 1:
@@ -156,10 +159,13 @@ class DealtSpawns:
         if self._hint is not None and value not in self._hint:
             hinted = alternatives(tiles.label(tiles.rank(option)) for option in self._hint)
             raise IllegalStep(f"the hint was {hinted}, not {tiles.label(rank)}")
-        try:
-            self._stock = self._rules.dealer.after(self._stock, before.top_rank, rank)
-        except IllegalStep as reason:
-            raise IllegalStep(f"{tiles.label(rank)} cannot spawn: {reason}") from None
+        for why_not_new, stock in list(self._stocks.items()):
+            try:
+                self._stocks[why_not_new] = self._rules.dealer.after(stock, before.top_rank, rank)
+            except IllegalStep as reason:
+                if len(self._stocks) == 1:
+                    raise IllegalStep(f"{tiles.label(rank)} cannot spawn: {reason}") from None
+                del self._stocks[why_not_new]
         self._hint = None
 
 
@@ -187,9 +193,9 @@ def judged(
     rules, model_name = record.rules, "given by the caller" if spawns else record.spawns
     require_recordable(rules)
     board, points, moves = rules.empty_board(*record.shape), 0, 0
-    why_not_new: str | None = "the start is illegal"
+    stocks: dict[str | None, Stock] = {"the start is illegal": Stock()}  # as in `DealtSpawns`
     steps, line = iter(record.lines), None  # `line` follows the step under scrutiny
-    started = False
+    started, fault = False, None
     try:
         start: dict[Cell, int] = {}
         for placement in record.start:
@@ -198,15 +204,19 @@ def judged(
         board = board.with_ranks(start)
         line = record.header_lines.get("deck")
         stock, why_not_new = _first_stock(record, board)
+        stocks = {why_not_new: stock}
         line = record.header_lines.get("next")
         _check_hint(record, board, stock)
         line = next(iter(record.lines), None)
         if new_game and why_not_new:
             raise IllegalStep(f"this is not a new game: {why_not_new}")
+        if not (new_game or why_not_new or rules.cards) and (fresh := rules.dealer.fresh(board.top_rank)) != stock:
+            # Only a deck has a line in a record, so here a given board may just look like an opening.
+            stocks["its spawns need the fresh stock of a given board"] = fresh
         models: dict[str, SpawnModel] = {
             "none": no_spawns,
             "free": free_spawns,
-            "rules": DealtSpawns(rules, stock, record.next),
+            "rules": DealtSpawns(rules, stocks, record.next),
         }
         model, started = spawns or models[record.spawns], True
         watch(moves, board, points)
@@ -217,8 +227,7 @@ def judged(
             watch(moves, board, points)
     except IllegalStep as reason:
         fault = Fault(moves + 1 if started else 0, line, str(reason))
-        return Replay(rules, model_name, board, moves, rules.score(board, points), why_not_new, fault)
-    return Replay(rules, model_name, board, moves, rules.score(board, points), why_not_new)
+    return Replay(rules, model_name, board, moves, rules.score(board, points), next(iter(stocks)), fault)
 
 
 def require_recordable(rules: Rules) -> None:

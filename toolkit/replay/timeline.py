@@ -17,6 +17,7 @@ from toolkit.games.board import Cell, whole_number
 from toolkit.replay.referee import SpawnModel, free_spawns, judged, play_move
 
 SLIDE_NAMES = {"L": "left", "R": "right", "U": "up", "D": "down"}
+_BOX_SLIDE_NAMES = SLIDE_NAMES | {"F": "front", "B": "back"}
 _MAX_KEPT_BOARDS, _MAX_KEPT_CELLS = 4096, 20_000_000
 _MAX_MARKED = 4  # an oracle's hundreds of spawns would only hide the board
 _MAX_WORK_TO_SHOW = 5_000_000  # moves times cells: a few seconds
@@ -38,7 +39,8 @@ class Frame(Shown):
 
     @property
     def caption(self) -> str:
-        step = f"move {self.move:,}: {SLIDE_NAMES[self.slide]}" if self.slide else "start"
+        names = SLIDE_NAMES if self.board.size == self.board.shape else _BOX_SLIDE_NAMES
+        step = f"move {self.move:,}: {names.get(self.slide, self.slide)}" if self.slide else "start"
         return f"{step}, score {number_text(self.score)}"
 
     @property
@@ -158,7 +160,7 @@ class Timeline(Shown):
         return f"<Timeline of {repr(self.record)[1:]}"
 
     def _repr_html_(self) -> str:
-        count = _SHOWN_FRAMES if max(self.record.shape) <= 8 else _SHOWN_LARGE_FRAMES
+        count = _SHOWN_FRAMES if max(self.verdict.board.shape) <= 8 else _SHOWN_LARGE_FRAMES
         moves = sorted({self.moves * step // (count - 1) for step in range(count)})
         return parts_html([self.verdict._summary(), self.strip(moves)])
 

@@ -31,6 +31,7 @@ EXAMPLES = """
   python -m toolkit.sat new:4x4 --game threes --goal "3 ? 3 ?/? 3 ? 3/3 ? 3 ?/? 3 ? 3" --over --moves 7
   python -m toolkit.sat "4 2 ./. 2 8" --tile 16 --moves 4 --spawns hostile --strategy tree.json
   python -m toolkit.sat board.txt --tile 256 --moves 12 --spawns script.txt --solver direct
+  python -m toolkit.sat new:2x2 --depth 2 --wall 0,0 --tile 16 --shortest
 """
 _SOLVING = ("solver", "shortest", "seconds", "proof")
 
