@@ -64,6 +64,12 @@ def test_a_wrong_result_cannot_hide_behind_a_known_difference(published):
         assert judge(claim._replace(compute=lambda run, wrong=wrong: wrong), run).status == "mismatch"
 
 
+@pytest.mark.slow
+def test_the_cube_has_the_published_highest_score():
+    (claim,) = (claim for claim in CLAIMS if claim.quantity.startswith("2x2x2"))
+    assert judge(claim, Computations()).status == "match"
+
+
 def test_a_mismatch_exits_with_1(monkeypatch, capsys):
     assert main(["--sources", "LM1,e", "--json"]) == 0
     right = capsys.readouterr()

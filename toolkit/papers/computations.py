@@ -74,6 +74,13 @@ class Computations:
         objective = "score" if board else "all"
         return self.once(step, lambda: solve(*shape, objective=objective, board=board, keep=False, **self._machine))
 
+    def highest_score_of_the_cube(self) -> int:
+        cube = get_rules("2048", depth=2)
+        solution = self.once(
+            "solving 2x2x2", lambda: solve(2, 2, cube, objective="max-score", keep=False, **self._machine)
+        )
+        return solution.max_score or 0
+
     def guarantee(self, shape: Shape) -> Guarantee:
         """A game that stops at a tile is far smaller than the whole, and still decides if that tile can be forced."""
         if shape not in TILES_TRIED:

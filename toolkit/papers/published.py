@@ -228,6 +228,7 @@ CLAIMS = (
     Claim("D", "4x4: largest tile", "131,072", lambda run: run.attained(_PERFECT).verdict.max_tile),
     Claim("D", "4x4: longest game", "at most 131,052", lambda run: run.attained(_PERFECT).verdict.moves),
     Claim("D", "4x4: highest score", "at least 3,925,224", lambda run: run.attained(_PERFECT).verdict.score),
+    Claim("D", "2x2x2: highest score", "7,140", Computations.highest_score_of_the_cube),
     Claim("MSE", "4x4: highest score", "3,932,164", lambda run: run.attained(_PERFECT).verdict.score, SPAWNED_FOURS),
     Claim("E", "change-making: Fibonacci tiles", "1; 4; 12; 33; 88", lambda _: change_making_bounds(_FIBONACCI, 5)),
     Claim(
