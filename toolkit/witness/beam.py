@@ -1,6 +1,7 @@
 """A beam search from given positions, the moves that it finds, and the rules as tables for its kernel."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -23,8 +24,6 @@ from toolkit.witness.kernels import (
     RANKS,
     SCORE,
     SLIDE,
-    SPAWN_CELL,
-    SPAWN_RANK,
     STOCK,
     Aim,
     Nodes,
@@ -35,7 +34,7 @@ MOST_STOCKS = 20_000
 MOST_SPAWNS = 16  # that one draw can offer; the largest are kept
 
 ANY_SPAWN = (1 << RANKS) - 1
-_TRAIL = np.array([PARENT, SPAWN_CELL, SPAWN_RANK, SLIDE])
+_TRAIL = slice(PARENT, FACTS)  # and the spawn and the slide
 
 
 class Snapshot(NamedTuple):
@@ -70,6 +69,7 @@ class Beam:
         self.cut_short: str | None = None  # why a search ended early
         self.tables = rule_tables(rules, topology, spawns)
         self._directions = topology.directions
+        self._move = cache(self._new_move)  # a long game repeats a few hundred moves
 
     def _nodes(self, count: int) -> Nodes:
         padded = -(-len(self._cells) // 8) * 8
@@ -101,7 +101,7 @@ class Beam:
             salt, pool, best = np.uint64(rng.getrandbits(64)), pools[step % 2], ending[SCORE]
             children = kernels.step(self.tables, aim, beam, count, *schedule(step), salt, pool, ending, scratch)
             if ending[SCORE] != best:
-                last_of_ending = step, ending[_TRAIL]
+                last_of_ending = step, ending[_TRAIL].copy()
             if not children:
                 break
             beam, count = pool, children
@@ -122,10 +122,13 @@ class Beam:
         for trail in reversed(trails):
             steps.append(trail[steps[-1][0]].tolist())
         steps.reverse()
-        value = self._rules.tiles.value
-        spawns = [(Placement._make([*self._cells[cell], value(rank)]),) for _, cell, rank, _ in steps[1:]]
-        slides = [self._directions[slide] for *_, slide in steps if slide != NONE]
-        return Line(steps[0][0], list(map(Move, slides, [*spawns, ()])))
+        moves = [self._move(slide, cell, rank) for (*_, slide), (_, cell, rank, _) in pairwise(steps)]
+        if (last_slide := steps[-1][-1]) != NONE:
+            moves.append(Move(self._directions[last_slide], ()))
+        return Line(steps[0][0], moves)
+
+    def _new_move(self, slide: int, cell: int, rank: int) -> Move:
+        return Move(self._directions[slide], (Placement(*self._cells[cell], self._rules.tiles.value(rank)),))
 
 
 def snake(topology: Topology) -> list[Cell]:

@@ -16,7 +16,7 @@ RANKS = 40  # a line that gets to the last of them is dropped; in 2048 no budget
 Cells = NDArray[np.uint8]
 
 # The columns of a node's facts. A root has had its spawn, and its SLIDE is NONE.
-STOCK, TOP, SLIDE, MOVED, SCORE, PARENT, SPAWN_CELL, SPAWN_RANK = range(8)
+STOCK, TOP, MOVED, SCORE, PARENT, SPAWN_CELL, SPAWN_RANK, SLIDE = range(8)
 FACTS, NONE = 8, -1
 SURVIVE, LOWEST_END, HIGHEST_SCORE = range(3)
 

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Sequence
-from functools import cache
 from random import Random
 
 import numpy as np
@@ -61,15 +60,15 @@ class WitnessSearch(ABC):
         """Each move by the plain rules, with what it leads to. A slide without its spawn gets the largest there is."""
         rules, (board, stock, points) = self.rules, position
         for move in moves:
-            after, top = rules.slide(board, move.direction), board.top_rank
+            after = rules.slide(board, move.direction)
             assert after, "the kernel and the plain rules disagree"
             if not move.spawns:
-                largest = max(rank for draw in rules.dealer.draws(stock, top) for rank, _ in draw.hint)
+                largest = max(rank for draw in rules.dealer.draws(stock, board.top_rank) for rank, _ in draw.hint)
                 move = Move(move.direction, (Placement(*rules.spawn_cells(after)[0], rules.tiles.value(largest)),))
             ((row, col, value),) = move.spawns
             rank = rules.tiles.rank(value)
+            stock = rules.dealer.after(stock, board.top_rank, rank) if stock.deck else stock
             board, points = after.board.with_ranks({(row, col): rank}), points + after.points
-            stock = rules.dealer.after(stock, top, rank) if stock.deck else stock
             yield move, Snapshot(board, stock, points)
 
 
@@ -101,7 +100,6 @@ class _LongGame(WitnessSearch):
         self.spawns, self._snake = spawn_ranks(task.rules), snake(task.rules.on(*task.shape))
         self._aim = _SNAKE._replace(wanted_mass=float(task.rules.tiles.value(task.rank)))
         self._tidy: deque[tuple[int, Snapshot]] = deque(maxlen=4 * REWIND * MOST_SETBACKS)  # after so many moves
-        self._shared = cache(lambda move: move)  # a long game repeats a few hundred moves
 
     @abstractmethod
     def dealt(self, index: int) -> int:
@@ -142,14 +140,15 @@ class _LongGame(WitnessSearch):
         reached = length if finished else marks[-1][0] if marks else 0
         if reached > len(self.moves):
             self.start = self.start if root else roots[origin]
-            self.moves[first:] = [self._shared(move) for move, _ in line[: reached - first]]
+            self.moves[first:] = [move for move, _ in line[: reached - first]]
             while self._tidy and self._tidy[-1][0] > first:
                 self._tidy.pop()
             self._tidy += marks
 
     def _is_tidy(self, board: Board) -> bool:
         ranks = [board.ranks[row][col] for row, col in self._snake]
-        large = sorted((rank for rank in ranks if rank >= self.spawns[0] + LARGE), reverse=True)
+        least = self.spawns[0] + LARGE
+        large = sorted([rank for rank in ranks if rank >= least], reverse=True)
         return ranks[: len(large)] == large
 
 
