@@ -82,6 +82,11 @@ def test_a_copy_of_2048_gets_its_shipped_games(rules):
     assert (witness.shipped, witness.value, witness.record.rules, witness.command) == (True, 1260, rules, None)
 
 
+def test_the_default_tile_is_no_smaller_than_a_spawn():
+    witness = find_witness(2, 2, "fewest-moves", get_rules(odds={2: 0.5, 4096: 0.5}))
+    assert (witness.verdict.max_tile, witness.value, witness.status) == (4096, 0, "attained")
+
+
 def test_a_name_does_not_choose_the_shipped_game():
     witness = find_witness(2, 2, "max-score", replace(THREES, name="2048"))
     assert witness.record.moves == load_witness("threes-2x2-max-score").record.moves

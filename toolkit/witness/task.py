@@ -163,13 +163,13 @@ def _check_rules(task: Task) -> None:
 
 
 def _rank_to_reach(rules: Rules, cells: int, tile: int | None) -> int:
-    tiles, top = rules.tiles, rank_envelope(cells, rules)[0]
+    tiles, top, spawns = rules.tiles, rank_envelope(cells, rules)[0], spawn_ranks(rules)
     if tile is None:
-        return min(tiles.rank(WINNING_TILE), top)
-    rank = target_rank(tile, rules, least=tiles.value(spawn_ranks(rules)[0]))
+        return min(max(tiles.rank(WINNING_TILE), spawns[-1]), top)
+    rank = target_rank(tile, rules, least=tiles.value(spawns[0]))
     if rank > top:
         raise InputError(f"no game on {cells:,} cells makes {tiles.label(rank)}: max_tile is {tiles.label(top)}")
-    if rank < spawn_ranks(rules)[-1] and rank not in spawn_ranks(rules):
+    if rank < spawns[-1] and rank not in spawns:
         raise Unsupported(
             f"a larger tile than {tiles.label(rank)} can spawn, so no bound aims at it; take a larger one"
         )
