@@ -6,7 +6,7 @@ from math import ceil, floor
 from textwrap import fill
 from typing import Any
 
-from toolkit._results import Result, Table, number_json
+from toolkit._results import Result, Table, YesOrNo, number_json
 from toolkit.games import Board, Record, Rules
 from toolkit.reach.superset import Superset
 
@@ -22,7 +22,7 @@ class ScoreClaim:
 
 
 @dataclass(frozen=True)
-class Decision(Result):
+class Decision(YesOrNo):
     """`answer` is `yes`, `no` or `unknown`, and is about the board alone. The `record` of a yes has passed the referee.
 
     A no names its broken `invariant`, or else lists in `layers` how many afterstates could have come before the
@@ -41,9 +41,6 @@ class Decision(Result):
     layers: dict[int, int] = field(default_factory=dict, repr=False)
     way_back: tuple[Board, ...] = field(default=(), repr=False)
     claim: ScoreClaim | None = None
-
-    def __bool__(self) -> bool:
-        raise TypeError('a decision may be "unknown", so it is neither true nor false; compare its .answer with "yes"')
 
     @property
     def moves(self) -> int | None:

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from toolkit import __version__
-from toolkit._results import Result, Table, facts, plural
+from toolkit._results import Result, Table, YesOrNo, facts, plural
 from toolkit.errors import CheckFailed, InputError
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, write_text
@@ -23,7 +23,7 @@ _BOARDS_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Answer(Result):
+class Answer(YesOrNo):
     """`answer` is `yes`, `no` or `unknown`. A yes has passed the referee.
 
     Against hostile spawns, `record` is the game in which the dealer holds out longest against the `strategy`.
@@ -42,9 +42,6 @@ class Answer(Result):
     clauses: int | None = None
     positions: int | None = None  # that the direct search met
     proof_moves: int | None = None  # the written proof refutes the formula for this many moves
-
-    def __bool__(self) -> bool:
-        raise TypeError('an answer may be "unknown", so it is neither true nor false; compare its .answer with "yes"')
 
     @property
     def moves(self) -> int | None:
