@@ -1,5 +1,6 @@
 """The plumbing that all commands share: common options, `--json`, errors and exit statuses."""
 
+import gc
 import json
 import os
 import re
@@ -78,6 +79,14 @@ def check_not_empty(args: Namespace, positional: str = "") -> None:
 
 def note_unwritten(path: str, answer: str) -> None:
     warnings.warn(f"{path} was not written, because the answer is {answer}", stacklevel=2)
+
+
+def collecting_seldom(main: Callable[[], int]) -> int:
+    """For a process that loads numba: looking for garbage among its objects would add a third to the start-up."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 class Command(ArgumentParser):

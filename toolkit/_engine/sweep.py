@@ -99,8 +99,9 @@ class AfterstateSweep(Sweep):
         """An opening is a few spawns without a slide. Deal all but its last tile."""
         if self._problem.starts is not None:
             return self._problem.packed(self._problem.starts)
-        first, waiting = defaultdict(list), self._spawning({0: np.zeros(1, np.uint64)})
+        first: dict[int, list[tuple[Words, int]]] = defaultdict(list)
         sizes = self._problem.rules.opening_sizes(*self._problem.shape)
+        waiting = self._spawning({0: np.zeros(1, np.uint64)})
         for size in range(1, sizes[-1] + 1):
             if size > 1:
                 waiting = self._spawning({tile_sum: self._spawned(sources) for tile_sum, sources in waiting.items()})

@@ -1,24 +1,25 @@
 """The rules as the kernels see them: masks and tables, which the plain rules fill."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from toolkit._engine.behaviour import changes, lane_lengths, line_changes, pair_changes
+from toolkit._engine.behaviour import Changes, changes, lane_lengths, line_changes, pair_changes
 from toolkit._engine.packing import Floats, Packing, Words, packed_directions
 from toolkit.errors import Unsupported
 from toolkit.games import Dealer, Rules, slide_one_step
 from toolkit.games.contract import independent_odds, merges_in_pairs
 from toolkit.games.dealers import Hint
-from toolkit.games.topology import Rectangle
+from toolkit.games.topology import Lane, Rectangle
 
 Swap = tuple[np.uint64, np.uint64]  # exchange the bits under a mask with those a distance above them
 
 TABLE_KEY_BITS = 20
 TABLE_LINES = 300_000  # the plain rules fill a table of this size in about half a second
 NO_TABLE = 2**63
+_UNFINISHED = 2**64 - 1
 LENGTH, TABLE, MASK, SHIFTS = range(4)  # the fields of a lane; its cells' shifts follow, from the wall on
 _NOTHING: Words = np.zeros(0, np.uint64)
 
@@ -38,7 +39,8 @@ class Lanes(NamedTuple):
 
     starts: Words  # by direction: its first lane
     fields: Words  # by lane. Its TABLE is where those of its length start below, or NO_TABLE
-    changes: Words  # by line: the bits that a slide changes, the first cell lowest
+    opposed: Words  # by pair of directions: whether the second has the lanes of the first, reversed and with tables
+    changes: Words  # by line: what its slide changes, and 32 bits higher what the opposite slide does
     points: Floats  # by line; empty unless asked for
     merge_points: Floats  # by two ranks, for lanes without a table
 
@@ -60,7 +62,7 @@ class Geometry(NamedTuple):
     mirror: tuple[Swap, ...]  # these three give a rectangle's symmetries
     flip: tuple[Swap, ...]
     transpose: tuple[Swap, ...]
-    tour: Words  # swaps that lead through those of any other topology: mask, distance, and whether that makes an image
+    tour: Words  # swaps through those of any other topology: mask, distance, and all ones unless that makes an image
     merges: Words  # by two ranks: what they merge into, or 0
     rows: Axis
     cols: Axis
@@ -126,16 +128,16 @@ def _axis_table(rules: Rules, top_rank: int, ceiling: int, length: int) -> Words
     bits = top_rank.bit_length()
     if length * bits > TABLE_KEY_BITS or (top_rank + 1) ** length > TABLE_LINES:
         return _NOTHING
-    before, after, _ = line_changes(rules, top_rank, length)
-    changed, table = _changed_bits(before, after, ceiling), np.zeros(1 << (length * bits), np.uint64)
-    for half, order in ((0, 1), (32, -1)):
-        table[_as_words(before[:, ::order], bits)] |= _as_words(changed[:, ::order], bits) << np.uint64(half)
+    lines, table = line_changes(rules, top_rank, length), np.zeros(1 << (length * bits), np.uint64)
+    table[_as_words(lines.before, bits)] = _both_ways(lines, ceiling, bits)
     return table
 
 
-def _changed_bits(before: np.ndarray, after: np.ndarray, ceiling: int) -> np.ndarray:
-    changed: np.ndarray = before ^ np.minimum(after, ceiling)
-    return changed
+def _both_ways(lines: Changes, ceiling: int, bits: int) -> Words:
+    """By line: the bits that its slide changes, and 32 bits higher those that the opposite slide does."""
+    changed, length = lines.before ^ np.minimum(lines.after, ceiling), lines.before.shape[1]
+    by_ranks = _as_words(changed[:, ::-1], bits).reshape((int(lines.before.max()) + 1,) * length)
+    return _as_words(changed, bits) | by_ranks.T.ravel() << np.uint64(32)
 
 
 def _lanes(rules: Rules, packing: Packing, ceiling: int, with_points: bool, tabled: bool) -> Lanes:
@@ -144,24 +146,33 @@ def _lanes(rules: Rules, packing: Packing, ceiling: int, with_points: bool, tabl
     lengths = [n for n in lane_lengths(topology) if not merges_in_pairs(rules) or (top + 1) ** n <= TABLE_LINES]
     tables = {length: line_changes(rules, top, length) for length in lengths if tabled}
     first = dict(zip(tables, np.cumsum([0, *(len(table.before) for table in tables.values())]).tolist(), strict=False))
+    by_direction = [[lane for lane in topology.lanes[way] if lane[1:]] for way in packed_directions(topology)]
     fields, starts = [], [0]
-    for direction in packed_directions(topology):
-        for lane in filter(lambda lane: lane[1:], topology.lanes[direction]):
+    for lanes in by_direction:
+        for lane in lanes:
             shifts = [packing.shifts[cell] for cell in lane]
             mask = _mask([shift // packing.bits for shift in shifts], packing.bits)
             fields.append(
                 [len(lane), first.get(len(lane), NO_TABLE), mask, *shifts, *[0] * (packing.cells - len(lane))]
             )
         starts.append(len(fields))
-    changed = [_as_words(_changed_bits(before, after, ceiling), packing.bits) for before, after, _ in tables.values()]
+    opposed = [
+        _are_opposed(lanes, others, tables)
+        for lanes, others in zip(by_direction[::2], [*by_direction[1::2], []], strict=False)
+    ]
     pairs = pair_changes(rules.tiles, top if merges_in_pairs(rules) else 0)
     return Lanes(
         np.array(starts + starts[-1:] * (1 - len(starts) % 2), np.uint64),
         np.array(fields, np.uint64).reshape(-1, SHIFTS + packing.cells),
-        np.concatenate([_NOTHING, *changed]),
+        np.array(opposed, np.uint64),
+        np.concatenate([_NOTHING, *(_both_ways(table, ceiling, packing.bits) for table in tables.values())]),
         np.concatenate([np.zeros(0), *(table.points for table in tables.values() if with_points)]),
         pairs.points.reshape(-1, int(pairs.before.max()) + 1).T.copy(),
     )
+
+
+def _are_opposed(lanes: list[Lane], others: list[Lane], tables: Container[int]) -> bool:
+    return {lane[::-1] for lane in lanes} == set(others) and all(len(lane) in tables for lane in lanes)
 
 
 def _transposition(side: int, bits: int) -> list[tuple[int, int]]:
@@ -186,7 +197,7 @@ def _padded(swaps: list[tuple[int, int]], count: int) -> tuple[Swap, ...]:
     return tuple((np.uint64(mask), np.uint64(distance)) for mask, distance in (swaps + [(0, 0)] * count)[:count])
 
 
-def _tour(packing: Packing) -> list[tuple[int, int, bool]]:
+def _tour(packing: Packing) -> list[tuple[int, int, int]]:
     """From each image to one that has not been visited, by the symmetry that takes the fewest swaps."""
     place = {cell: shift // packing.bits for cell, shift in packing.shifts.items()}
     group = [tuple(place[moved[cell]] for cell in place) for moved, _ in packing.topology.symmetries]
@@ -197,8 +208,8 @@ def _tour(packing: Packing) -> list[tuple[int, int, bool]]:
         swaps, here = next(option for option in options if option[1] not in visited)
         visited.add(here)
         for number, (places, distance) in enumerate(swaps, 1):
-            tour.append((_mask(places, packing.bits), distance * packing.bits, number == len(swaps)))
-    return tour
+            tour.append((_mask(places, packing.bits), distance * packing.bits, _UNFINISHED * (number < len(swaps))))
+    return tour + [(0, 0, _UNFINISHED)] * (-len(tour) % 4)
 
 
 def _swaps(destinations: Sequence[int]) -> list[tuple[list[int], int]]:

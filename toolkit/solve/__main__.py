@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolkit._cli import Command, Reply, cards, check_not_empty
+from toolkit._cli import Command, Reply, cards, check_not_empty, collecting_seldom
 from toolkit.errors import InputError
 from toolkit.formats import write_record
 from toolkit.formats.text import check_outputs
@@ -91,4 +91,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(collecting_seldom(main))

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from toolkit._cli import Command, Reply, check_not_empty, tile
+from toolkit._cli import Command, Reply, check_not_empty, collecting_seldom, tile
 from toolkit.states import count_states
 
 EXAMPLES = """
@@ -49,4 +49,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(collecting_seldom(main))

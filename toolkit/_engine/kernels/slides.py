@@ -57,10 +57,10 @@ def _line_numbers(words: Words, shifts: Words, geometry: Geometry, numbers: Word
 
 
 @borrowing
-def _apply_changes(changes: Words, shifts: Words, geometry: Geometry, slid: Words) -> None:
+def _apply_changes(changes: Words, half: u64, shifts: Words, geometry: Geometry, slid: Words) -> None:
     bits, mask = geometry.bits, (ONE << geometry.bits) - ONE
     for place in range(0, len(shifts), 2):  # an odd lane's changes are 0 past its end
-        first, second, skipped = shifts[place], shifts[min(place + 1, len(shifts) - 1)], u64(place) * bits
+        first, second, skipped = shifts[place], shifts[min(place + 1, len(shifts) - 1)], half + u64(place) * bits
         for i in range(len(changes)):
             both = changes[i] >> skipped
             slid[i] ^= (both & mask) << first | ((both >> bits) & mask) << second
@@ -100,11 +100,16 @@ def _one_step(word: u64, shifts: Words, geometry: Geometry) -> tuple[u64, float]
 
 
 @borrowing
-def _lane_slides(words: Words, geometry: Geometry, direction: int, slid: Words, spare: Words) -> None:
-    """In any topology: gather each lane into a line, look its slide up, and spread the changes out again."""
+def _lane_slides(words: Words, geometry: Geometry, direction: int, slid: Words, opposite: Words, spare: Words) -> None:
+    """In any topology: gather each lane into a line, look its slide up, and spread the changes out again.
+
+    Unless it is empty, `opposite` gets the slides the other way, from the same look-ups.
+    """
     lanes = geometry.lanes
     for i in range(len(words)):
         slid[i] = words[i]
+    for i in range(len(opposite)):
+        opposite[i] = words[i]
     for number in range(lanes.starts[direction], lanes.starts[direction + 1]):
         lane = lanes.fields[number]
         shifts, others = lane[SHIFTS : SHIFTS + signed(lane[LENGTH])], ~lane[MASK]
@@ -113,7 +118,8 @@ def _lane_slides(words: Words, geometry: Geometry, direction: int, slid: Words, 
             _line_numbers(words, shifts, geometry, spare)
             for i in range(len(words)):
                 spare[i] = table[spare[i]]
-            _apply_changes(spare[: len(words)], shifts, geometry, slid)
+            _apply_changes(spare[: len(words)], ZERO, shifts, geometry, slid)
+            _apply_changes(spare[: len(opposite)], u64(32), shifts, geometry, opposite)
         elif geometry.one_step:
             for i in range(len(words)):
                 slid[i] = slid[i] & others | _one_step(words[i], shifts, geometry)[0]
@@ -166,8 +172,10 @@ def slide_pair(
             before[i] = boards[i]
     words, axis = before[: len(boards)], geometry.cols if slid_as else geometry.rows
     if len(axis.table) == 0:
-        _lane_slides(words, geometry, 2 * slid_as, first, spare)
-        _lane_slides(words, geometry, 2 * slid_as + 1, second, spare)
+        opposed = geometry.lanes.opposed[slid_as]
+        _lane_slides(words, geometry, 2 * slid_as, first, second[: len(words) if opposed else 0], spare)
+        if not opposed:
+            _lane_slides(words, geometry, 2 * slid_as + 1, second, first[:0], spare)
     elif slid_as:
         _column_slides(words, axis, second, first, spare)
     else:

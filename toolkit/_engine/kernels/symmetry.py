@@ -48,28 +48,36 @@ def _orbits(words: Words, reduce: bool, square: bool, mirror: Any, flip: Any, tr
     return images
 
 
+@inlined
+def _tour_step(tour: Words, number: int) -> tuple[Swap, u64]:
+    return (tour[number, 0], tour[number, 1]), tour[number, 2]
+
+
 @borrowing
 def _toured(words: Words, tour: Words, reduce: bool) -> u64:
-    """As `_orbits`, for any group: a block at a time goes through all its images, one swap to a pass."""
+    """As `_orbits`, for any group: a block at a time goes through all its images, four swaps to a pass."""
     image, equal, images = words_at(stack_block(), u64(BLOCK)), words_at(stack_block(), u64(BLOCK)), ZERO
+    group = 1.0
+    for number in range(len(tour)):
+        group += tour[number, 2] == ZERO
     for start in range(0, len(words), BLOCK):
-        some, group = words[start : start + BLOCK], 1.0
+        some = words[start : start + BLOCK]
         for i in range(len(some)):
             image[i], equal[i] = some[i], ONE
-        for step in range(len(tour)):
-            swap = ((tour[step, 0], tour[step, 1]),)
-            if not tour[step, 2]:
-                for i in range(len(some)):
-                    image[i] = swapped(image[i], swap)
-            elif reduce:
-                for i in range(len(some)):
-                    image[i] = word = swapped(image[i], swap)
-                    some[i] = min(some[i], word)
-            else:
-                group += 1.0
-                for i in range(len(some)):
-                    image[i] = word = swapped(image[i], swap)
-                    equal[i] += u64(word == some[i])
+        for n in range(0, len(tour), 4):
+            steps = _tour_step(tour, n), _tour_step(tour, n + 1), _tour_step(tour, n + 2), _tour_step(tour, n + 3)
+            for i in range(len(some) if reduce else 0):
+                word, least = image[i], some[i]
+                for swap, unfinished in steps:
+                    word = swapped(word, (swap,))
+                    least = min(least, word | unfinished)
+                image[i], some[i] = word, least
+            for i in range(0 if reduce else len(some)):
+                word, count = image[i], equal[i]
+                for swap, unfinished in steps:
+                    word = swapped(word, (swap,))
+                    count += u64(word | unfinished == some[i])
+                image[i], equal[i] = word, count
         for i in range(0 if reduce else len(some)):
             images += u64(signed(group / signed(equal[i])))  # floats, whose division vectorises; it is exact
     return images
