@@ -43,7 +43,7 @@ class DirectSearch:
             rule_out(played)
             if played == question.moves or not frontier:
                 break
-            positions, frontier = frontier, []
+            positions, frontier, lines_used = frontier, [], min(played + 1, script_length)
             for position in positions:
                 board, stock, _ = position
                 self._budget.check()
@@ -51,7 +51,7 @@ class DirectSearch:
                 for hint, left in hints(question, board, stock, played).items():
                     for direction, after in slides.items():
                         for spawns, following in outcomes(question, after, hint, played + 1):
-                            if (reached := (following, left, min(played + 1, script_length))) in came_from:
+                            if (reached := (following, left, lines_used)) in came_from:
                                 continue
                             self._count_position()
                             came_from[reached] = position, Move(direction, spawns)
