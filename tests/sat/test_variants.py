@@ -131,6 +131,30 @@ def test_every_search_agrees_on_many_more(slides, spawns):
     assert_all_agree(drawing(slides), spawns, 200, seed=1)
 
 
+LOPSIDED = Rules("lopsided", Lopsided(), slide_to_wall, odds_dealer(Lopsided(), {2: 0.5, 5: 0.5}))
+# What holds in 2048, and a question on which an aid that assumed it would say no.
+ASSUMPTIONS = {
+    "spawns differ by whole units": (LOPSIDED, "6 . . . /", {"goal": "2 6 . 2 /"}),
+    "large tiles keep the common factor": (LOPSIDED, "5 . . . /", {"goal": ". . . 5 /", "spawns": "none"}),
+    "a dead board is full": (get_rules("2048", walls=[(0, 2)]), "2 4 X . . /", {"over": True}),
+    "no tile splits": (
+        replace(ORIGINAL, slide_rule=split_the_second),
+        "8 4 . . /",
+        {"goal": "8 2 2 . /", "spawns": "none"},
+    ),
+    "a fresh stock deals most": (replace(ORIGINAL, dealer=Contrary()), "2 . . . . /", {"goal": "? ? ? ? 8 /"}),
+}
+
+
+@pytest.mark.parametrize("assumption", ASSUMPTIONS)
+def test_no_aid_assumes_what_holds_only_in_2048(assumption):
+    rules, board, goal = ASSUMPTIONS[assumption]
+    question = ask(board, game=rules, moves=2, **goal)
+    fewest = naive_fewest_moves(question)
+    assert fewest is not None
+    assert_right(question, fewest)
+
+
 @pytest.mark.parametrize(
     ("rules", "board", "tile", "spawns"),
     [
