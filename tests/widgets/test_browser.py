@@ -155,6 +155,36 @@ def test_the_widgets_answer_to_clicks_and_a_count_to_the_stop_button(page, lab):
     page.screenshot(path=folder / "widgets.png")
 
 
+def test_the_widgets_play_a_box_and_a_hexagon(page, lab):
+    folder, address = lab
+    cells = [
+        f"{IMPORTS}\nfrom tests.support.variants import HEXAGON_GAME\nfrom toolkit.games import get_rules",
+        "Playground(2, 2, get_rules('fives', depth=2, walls=[(0, 0)]), seed=1)",
+        "Playground(5, 5, HEXAGON_GAME, seed=1)",
+        "Player(random_game(3, 3, HEXAGON_GAME, max_moves=20))",
+    ]
+    nbformat.write(notebook(cells), folder / "variants.ipynb")
+    page.goto(address.format("variants.ipynb"))
+    expect(page.get_by_text("| Idle")).to_be_visible()
+    command(page, "notebook:run-all-cells")
+    box, hexagon, player = (page.locator(".jp-Cell-outputArea").nth(place) for place in range(1, 4))
+
+    box.get_by_placeholder("or type w a s d f b here").press_sequentially("bf")
+    expect(box).to_contain_text("2 moves")
+    box.get_by_placeholder("a file's name").fill("box.txt")
+    box.get_by_text("Save").click()
+    expect(box).to_contain_text("saved 2 moves in box.txt")
+    expect(box.locator("img").first).to_have_attribute("alt", replay(folder / "box.txt", new_game=True).board.inline())
+    for moves, way in enumerate(["UL", "DR"], 1):
+        hexagon.get_by_title(f"slide {way}").click()
+        expect(hexagon).to_contain_text(f"{moves} move")
+    hexagon.get_by_text("Save").click()
+    expect(hexagon).to_contain_text("register_game")
+    player.get_by_title("last move").click()
+    expect(player).to_contain_text("move 20:")
+    page.screenshot(path=folder / "variants.png")
+
+
 @pytest.mark.parametrize("shape", [(4, 4), (50, 70)])
 def test_an_exported_page_plays_from_a_file(page, tmp_path, shape):
     timeline, events = Timeline(random_game(*shape, "threes", seed=1, max_moves=20)), []

@@ -1,12 +1,14 @@
 """The widgets, worked through their controls, without a browser."""
 
 import sys
+from dataclasses import replace
 from random import Random
 
 import pytest
 
+from tests.support.variants import HEXAGON_GAME, SMOOTH_GAME, NoDown, as_subclass, without_down
 from toolkit.errors import IllegalStep, InputError
-from toolkit.games import GAMES, random_game
+from toolkit.games import GAMES, get_rules, random_game
 from toolkit.replay import replay
 from toolkit.solve import solve
 from toolkit.widgets import Player, Playground
@@ -117,3 +119,27 @@ def test_missing_ipywidgets_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
     with pytest.raises(ImportError, match="pip install ipywidgets"):
         Playground()
+
+
+@pytest.mark.parametrize(
+    ("rules", "size", "buttons"),
+    [
+        (get_rules("fives", depth=2, walls=[(0, 0)]), (2, 2), "left up down right front back"),
+        (HEXAGON_GAME, (3, 3), "left right UL DR UR DL"),
+        (replace(SMOOTH_GAME, topology=without_down), (2, 2), "left up right"),
+        (as_subclass(NoDown, get_rules()), (2, 2), "left up down right"),
+    ],
+    ids=["box", "hexagon", "smooth", "subclass"],
+)
+def test_a_variant_has_a_button_for_each_direction(rules, size, buttons):
+    playground, rng = Playground(*size, rules, seed=2), Random(0)
+    slides = [part for part in parts(playground.widget) if (part.tooltip or "").startswith("slide ")]
+    assert [button.tooltip.removeprefix("slide ") for button in slides] == buttons.split()
+    while enabled := [button for button in slides if not button.disabled]:
+        assert len(enabled) == len(rules.slides(playground.state.board))
+        rng.choice(enabled).click()
+    verdict = replay(playground.record, new_game=True)
+    assert (verdict.legal, verdict.over, verdict.board) == (True, True, playground.state.board)
+    assert verdict.board.inline() in text(playground)
+    player = Player(playground.record, move=-1)
+    assert player.frame.board == verdict.board
