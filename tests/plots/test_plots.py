@@ -1,5 +1,6 @@
 """The plots, judged by the data that their artists hold."""
 
+from dataclasses import replace
 from fractions import Fraction
 from math import log10
 
@@ -10,6 +11,7 @@ from matplotlib import pyplot
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from tests.support.processes import run
+from tests.support.variants import HEXAGON_GAME, THREE_WAY_GAME
 from toolkit import plots
 from toolkit.draw.figures import new_figure
 from toolkit.errors import InputError
@@ -217,3 +219,24 @@ def test_bad_input_is_named_and_leaves_no_empty_figure(plot, message):
     with pytest.raises(InputError, match=message):
         plot()
     assert pyplot.get_fignums() == figures
+
+
+def test_walls_are_neither_free_nor_counted(ax):
+    rules = get_rules(depth=2, walls=[(0, 0)])
+    assert plots.plot_free_cells(random_game(2, 2, rules, max_moves=0), ax=ax).lines[0].get_ydata()[0] == 8 - 1 - 2
+    ax.clear()
+    assert list(line(plots.plot_bounds(["2x2", "2x3"], rules, ax=ax), "max_tile").get_xdata()) == [7, 11]
+    with pytest.raises(InputError, match="plain rectangles"):
+        plots.plot_guaranteed_tiles([solve(1, 2, rules, objective="guarantee")], ax=ax)
+
+
+def test_links_follow_the_lanes_and_the_slide_rule():
+    box, hexagon = get_rules("threes", depth=2), replace(get_rules("threes"), topology=HEXAGON_GAME.topology)
+    assert len(blocked_pairs(box.board([[1, 1], [2, 3], [2, 3], [1, 3]]), box)) == 1
+    assert len(blocked_pairs(hexagon.board([[0, 2, 1], [2, 1, 0], [0, 0, 0]]), hexagon)) == 2
+    assert len(blocked_pairs(THREE_WAY_GAME.board([[3, 3, 9]]), THREE_WAY_GAME)) == 1
+
+
+def test_a_state_graph_shows_hexagons(ax):
+    plots.plot_state_graph((3, 3), HEXAGON_GAME, max_sum=4, ax=ax)
+    assert [len(inset.collections[0].get_offsets()) for inset in ax.child_axes] == [7] * 4

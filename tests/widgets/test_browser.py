@@ -169,7 +169,7 @@ def test_the_widgets_play_a_box_and_a_hexagon(page, lab):
     command(page, "notebook:run-all-cells")
     box, hexagon, player = (page.locator(".jp-Cell-outputArea").nth(place) for place in range(1, 4))
 
-    box.get_by_placeholder("or type w a s d f b here").press_sequentially("bf")
+    box.get_by_placeholder("or type w a s d f b here").press_sequentially("ba")
     expect(box).to_contain_text("2 moves")
     box.get_by_placeholder("a file's name").fill("box.txt")
     box.get_by_text("Save").click()

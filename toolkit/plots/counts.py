@@ -10,7 +10,7 @@ from toolkit._results import alternatives
 from toolkit.bounds import Bound, bounds
 from toolkit.draw.palette import ink_on
 from toolkit.errors import InputError, Unsupported
-from toolkit.games import Rules
+from toolkit.games import Rules, get_rules
 from toolkit.games.board import whole_number
 from toolkit.plots.common import (
     GREY,
@@ -44,6 +44,7 @@ Shapes = AnyShape | Iterable[AnyShape]
 
 BOARDS = ((2, 2), (2, 3), (2, 4), (3, 3), (3, 4), (4, 4), (4, 5), (5, 5), (5, 6), (6, 6))
 SMALL_BOARDS = ((1, 2), (1, 3), (1, 4), (2, 2), (2, 3), (2, 4))
+_LEGEND_ROWS = 17  # a longer column would squash the plot
 _USUAL_BOUNDS = ("max_score", "max_score_witnessed", "max_tile", "fewest_moves_to_max_tile", "min_score")
 
 
@@ -133,7 +134,7 @@ def plot_states_by_sum(
     ax.set_xlim(left=0)
     tile_sums(ax, sums[-1])
     whole_numbers(ax.yaxis)
-    legend_beside(ax, title="largest tile", reverse=True)
+    legend_beside(ax, title="largest tile", reverse=True, ncols=-(-len(tiles) // _LEGEND_ROWS))
     return ax
 
 
@@ -168,7 +169,7 @@ def plot_layer_sizes(
 
 def plot_bounds(
     shapes: Shapes = BOARDS,
-    game: str = "2048",
+    game: str | Rules = "2048",
     *,
     names: str | Iterable[str] | None = None,
     ax: "Axes | None" = None,
@@ -181,7 +182,7 @@ def plot_bounds(
     found: dict[str, list[tuple[int, Bound]]] = defaultdict(list)
     for rows, cols in boards:
         for bound in bounds(rows, cols, game):
-            found[bound.name] += [(rows * cols, bound)] * (bound.value > 0)
+            found[bound.name] += [(len(get_rules(game).on(rows, cols)), bound)] * (bound.value > 0)
     known = [name for name in found if found[name]]
     chosen = [name for name in _USUAL_BOUNDS if name in known] if names is None else several(names, "name")
     if missing := [name for name in chosen if name not in known]:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MAX_CELLS = 10_000  # every move's board is kept, for undo
 SOLVED_CELLS, SOLVED_CARD_CELLS = 6, 4  # a board up to this size is solved unasked, in a moment
 _ARROWS = {"L": "left", "U": "up", "D": "down", "R": "right"}  # in the order of their buttons
-_NAMES = {**_ARROWS, "F": "front", "B": "back"}
+_BOX_NAMES = {**_ARROWS, "F": "front", "B": "back"}
 _KEYS = {"w": "U", "a": "L", "s": "D", "d": "R", "f": "F", "b": "B"}
 
 
@@ -133,6 +133,7 @@ class Playground(Widget):
         self._advice, self._message = kit.HTML(), kit.HTML()
         directions = self.rules.on(*self.shape).directions
         ways = [way for way in _ARROWS if way in directions] + [way for way in directions if way not in _ARROWS]
+        self._names = _BOX_NAMES if self.rules.depth > 1 else _ARROWS
         self._arrows = {way: self._slide_button(way) for way in ways}
         self._keys = {key: way for key, way in _KEYS.items() if way in directions}
         self._undo = self._button("take back the last move", self.undo, "undo", "Undo")
@@ -156,7 +157,7 @@ class Playground(Widget):
         self.widget = kit.HBox([self._picture, kit.VBox(controls + solved)], layout={"flex_flow": "row wrap"})
 
     def _slide_button(self, way: str) -> Any:
-        name, action = _NAMES.get(way, way), self._guarded(partial(self.slide, way))
+        name, action = self._names.get(way, way), self._guarded(partial(self.slide, way))
         if way in _ARROWS:
             return self._button(f"slide {name}", action, icon=f"arrow-{name}")
         return self._button(f"slide {name}", action, text=name)
@@ -222,7 +223,11 @@ class Playground(Widget):
         rows = [("", (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come, "")]
         for way, figures in found.slides.items():
             rows.append(
-                (_NAMES.get(way, way), Html(f"&emsp;{html_text(figures._text(aim))}&emsp;"), "optimal" * (way in best))
+                (
+                    self._names.get(way, way),
+                    Html(f"&emsp;{html_text(figures._text(aim))}&emsp;"),
+                    "optimal" * (way in best),
+                )
             )
         return best, Table(rows, "<><")._repr_html_()
 
