@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from toolkit._results import alternatives
+from toolkit.draw.latex_text import LATEX_SUFFIXES, write_latex
 from toolkit.draw.layout import Layout, Point, hexagon, layout_of
 from toolkit.draw.palette import WALL, WALL_CROSS, ink_on, look_of, shaded, short_label
 from toolkit.errors import InputError
@@ -168,16 +169,24 @@ def axes_or_new(ax: "Axes | None", size: Inches) -> "Axes":
 
 def check_picture_path(path: Source) -> None:
     """Refuse before long work what `save_figure` would refuse after it."""
-    if PurePath(path).suffix.lower() not in SUFFIXES:
-        raise InputError(f"{os.fspath(path)}: the name of a picture must end in {alternatives(SUFFIXES)}")
+    if PurePath(path).suffix.lower() not in (suffixes := SUFFIXES + LATEX_SUFFIXES):
+        raise InputError(f"{os.fspath(path)}: the name of a picture must end in {alternatives(suffixes)}")
     check_writable(path)
 
 
 def save_figure(drawn: "Figure | Axes", path: Source, *, dpi: float = DOTS_PER_INCH) -> None:
-    """Write a figure, or the one that holds these axes, as PNG, SVG or PDF according to the suffix."""
+    """Write a figure, or the one that holds these axes, as PNG, SVG, PDF or TikZ according to the suffix.
+
+    A `.tex` file compiles alone, and a `.tikz` file is the fragment.
+    """
     check_picture_path(path)
     figure, data = drawn.get_figure(root=True), BytesIO()
     if figure is None:
         raise InputError("these axes belong to no figure")
-    figure.savefig(data, format=PurePath(path).suffix[1:].lower(), dpi=dpi, bbox_inches="tight")
-    write_bytes(path, data.getvalue())
+    if (suffix := PurePath(path).suffix.lower()) in LATEX_SUFFIXES:
+        from toolkit.draw.figure_tikz import figure_tikz
+
+        write_latex(path, figure_tikz(figure))
+    else:
+        figure.savefig(data, format=suffix[1:], dpi=dpi, bbox_inches="tight")
+        write_bytes(path, data.getvalue())

@@ -4,16 +4,16 @@ There JupyterLab drops SVG outputs and inline <svg> and <style>, but keeps an <i
 """
 
 from base64 import b64encode
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral, Rational, Real
 from typing import Any
-from urllib.parse import quote
 
 from toolkit._results import Html, Shown, Table, html_text, number_text, plural
+from toolkit.draw.diagram import Diagram
 from toolkit.draw.palette import are_cards, short_label
-from toolkit.draw.svg import board_svg
+from toolkit.draw.svg import board_svg, svg_address
 from toolkit.errors import InputError, TooLarge
 from toolkit.games import Afterstate, Board, State
 from toolkit.games.board import Cell, whole_number
@@ -26,7 +26,7 @@ MAX_SIDE_BY_SIDE = 200
 CELL, SMALL_CELL, _LEAST_CELL = 60, 44, 24  # pixels
 _ROOM = 720  # pixels, for the longer side
 
-Drawable = Board | State | Afterstate | Position
+Drawable = Board | State | Afterstate | Position | Diagram
 
 MAX_ENTRIES = 100_000
 _TABLE_CELL = 30  # pixels
@@ -53,8 +53,7 @@ def board_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) ->
 
 def tiles_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
     svg = board_svg(board, cell=fitting_cell(board.shape, cell), marked=marked)
-    address = "data:image/svg+xml," + quote(svg, safe=" '/:=<>,*^()")
-    return f'<img alt="{board.inline() if len(svg) < 3000 else "a board"}" src="{address}">'
+    return f'<img alt="{board.inline() if len(svg) < 3000 else "a board"}" src="{svg_address(svg)}">'
 
 
 def ranks_html(ranks: Any, tiles: Tiles, side: int = 15 * CELL) -> str:
@@ -87,8 +86,10 @@ def hint_html(ranks: Sequence[int], tiles: Tiles) -> str:
 
 def drawn_html(item: Drawable, cell: int = CELL, caption: str = "") -> str:
     """A board, with its size if it is only an image, and with the hint and deck of a Threes! state."""
-    board = item if isinstance(item, Board) else item.board
-    html = f"<div>{board_html(board, cell)}</div>" + f"<div>{html_text(caption)}</div>" * bool(caption)
+    board, below = item if isinstance(item, Board) else item.board, f"<div>{html_text(caption)}</div>" * bool(caption)
+    if isinstance(item, Diagram):
+        return f"<div>{item._image(scale=cell / CELL)}</div>{below}"
+    html = f"<div>{board_html(board, cell)}</div>{below}"
     if not is_labelled(board.shape):
         top = short_label(board.top_rank, board.tiles)
         html += f"<div>{board.shape[0]:,} x {board.shape[1]:,} cells, largest tile {top}</div>"
@@ -133,7 +134,7 @@ def side_by_side(
     *,
     cell: int = SMALL_CELL,
 ) -> Gallery:
-    """Boards, states or afterstates in a row, for a notebook. The keys of a dict serve as the captions.
+    """Boards, states, afterstates or diagrams in a row, for a notebook. The keys of a dict serve as the captions.
 
     >>> from toolkit.games import get_rules
     >>> print(side_by_side(get_rules().slides(Board.from_values([[2, 2]]))))
@@ -166,18 +167,18 @@ class Listing(Shown):
     names: tuple[str, ...]
     rows: tuple[tuple[object, ...], ...]
 
-    def _table(self, drawn: bool) -> Table:
+    def _table(self, picture: Callable[[Board], str]) -> Table:
         def entry(value: object) -> str:
-            return Html(board_html(value, _TABLE_CELL)) if drawn and isinstance(value, Board) else _text(value)
+            return picture(value) if isinstance(value, Board) else _text(value)
 
         align = "".join(">" if any(map(_is_number, column)) else "<" for column in zip(*self.rows, strict=True))
         return Table([self.names, *([*map(entry, row)] for row in self.rows)], align)
 
     def __repr__(self) -> str:
-        return str(self._table(drawn=False)) if self.names else "no rows"
+        return str(self._table(Board.inline)) if self.names else "no rows"
 
     def _parts(self) -> list[object]:
-        return [self._table(drawn=True) if self.names else repr(self)]
+        return [self._table(lambda board: Html(board_html(board, _TABLE_CELL))) if self.names else repr(self)]
 
 
 def _is_number(value: object) -> bool:
@@ -191,7 +192,7 @@ def _text(value: object) -> str:
         return number_text(int(value))
     if isinstance(value, Real) and not isinstance(value, Rational):
         return f"{value:,.0f}" if 1e5 <= abs(float(value)) < 1e15 else f"{value:,.6g}"
-    return "" if value is None else value.inline() if isinstance(value, Board) else str(value)
+    return "" if value is None else str(value)
 
 
 def table(rows: Iterable[Mapping[str, object]]) -> Listing:

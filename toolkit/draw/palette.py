@@ -30,7 +30,11 @@ class Look(NamedTuple):
         return self.card_edges[min(rank, len(self.card_edges)) - 1] if rank and self.card_edges else None
 
     def ink(self, rank: int) -> str:
-        return ink_on([part / 255 for part in bytes.fromhex(self.face(rank)[1:])])
+        return ink_on_code(self.face(rank))
+
+
+def ink_on_code(code: str) -> str:
+    return ink_on([part / 255 for part in bytes.fromhex(code[1:])])
 
 
 def ink_on(colour: Sequence[float]) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from urllib.parse import quote
 
 from toolkit.draw.figures import checked_board
 from toolkit.draw.layout import hexagon, layout_of
@@ -66,6 +67,11 @@ def board_svg(board: Board, *, cell: int = 60, marked: tuple[Cell, ...] = ()) ->
             "</svg>",
         ]
     )
+
+
+def svg_address(svg: str) -> str:
+    """For the `src` of an <img>, in double quotes."""
+    return "data:image/svg+xml," + quote(svg, safe=" '/:=<>,*^()")
 
 
 def _plane(top: float, bottom: float, width: int, colour: str) -> str:
