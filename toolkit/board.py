@@ -9,9 +9,12 @@ from typing import Any
 
 from toolkit._cli import Command, Reply
 from toolkit._results import Result, number_json, number_text
+from toolkit.draw.figures import check_picture_path
 from toolkit.errors import Unsupported
 from toolkit.formats import read_board
+from toolkit.formats.text import check_outputs
 from toolkit.games import Board, Rules
+from toolkit.replay.exports import save_board
 from toolkit.theory import score_range
 
 __all__: list[str] = []
@@ -23,6 +26,7 @@ EXAMPLES = """
   python -m toolkit.board saved.csv --game threes --json
   python -m toolkit.board "2 X 2/. . 4" --wall 0,1
   python -m toolkit.board "2 ./. .//2 ./. 4" --depth 2
+  python -m toolkit.board "2 4/8 2^20" --picture board.tex
 """
 
 
@@ -44,6 +48,9 @@ class _Described(Result):
             f"# score of a game that reaches this board, if any does: {score}"
         )
 
+    def _parts(self) -> list[object]:
+        return [self.board]
+
     def to_json(self) -> dict[str, Any]:
         return {
             **self.rules.to_json(),
@@ -55,6 +62,9 @@ class _Described(Result):
 
 
 def _answer(args: Namespace) -> Reply:
+    if args.picture is not None:
+        check_picture_path(args.picture)
+        check_outputs({"the picture": args.picture}, {"the board": args.board})
     rules = Command.rules(args)
     board = read_board(args.board, rules, shape=Command.size(args), notation=args.notation)
     try:
@@ -62,12 +72,17 @@ def _answer(args: Namespace) -> Reply:
     except Unsupported as reason:
         warnings.warn(str(reason), stacklevel=1)
         scores = None
+    if args.picture:
+        save_board(board, args.picture)
     return Reply(_Described(rules, board, tuple(rules.slides(board)), scores))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     command = Command("toolkit.board", __doc__, EXAMPLES)
     command.add_board()
+    command.add_argument(
+        "--picture", metavar="FILE", help="draw the board as .png, .svg, .pdf, .tex (TikZ that compiles) or .tikz"
+    )
     return command.run(_answer, argv)
 
 

@@ -70,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_argument("--whole-board", action="store_true", help="print all of a large board, not only its corner")
     command.add_variant()
     add = command.add_argument_group("pictures", LIMITS).add_argument
-    add("--picture", metavar="FILE", help="write one board as .png, .svg or .pdf")
+    add("--picture", metavar="FILE", help="write one board as .png, .svg, .pdf, .tex (TikZ that compiles) or .tikz")
     add("--move", type=int, metavar="N", help="the picture shows the board after this move; default: the last")
     add("--animation", metavar="FILE", help="write a stretch as .gif, or as .html that needs no other file")
     add("--first", type=int, metavar="N", help="the stretch starts after this move; default: 0")

@@ -2,10 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
 from io import BytesIO
+from math import prod
 from numbers import Real
 from pathlib import Path
 from string import Template
@@ -13,7 +15,10 @@ from typing import TYPE_CHECKING, Any
 
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import alternatives
+from toolkit.draw import Diagram
+from toolkit.draw.diagram import shared_box
 from toolkit.draw.figures import board_size, check_picture_path, draw_board, new_figure, save_figure
+from toolkit.draw.latex_text import LATEX_SUFFIXES
 from toolkit.draw.layout import layout_of
 from toolkit.draw.notebook import board_address, fitting_cell, is_labelled
 from toolkit.draw.palette import DARK_INK, WALL, WALL_CROSS, label_size, look_of, short_label
@@ -21,30 +26,42 @@ from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source, check_writable, write_bytes
 from toolkit.games import Board, Record
 from toolkit.games.board import whole_number
-from toolkit.replay.timeline import Frame, Timeline, as_record, as_timeline
+from toolkit.replay.timeline import Frame, Timeline, as_diagrams, as_record, as_timeline
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SUFFIXES = (".gif", ".html")
 FPS, MIN_FPS, MAX_FPS = 4, 0.1, 50  # browsers slow a faster GIF down
+DIAGRAM_FPS = 0.4  # time to read a caption
 MAX_GIF_FRAMES, MAX_PAGE_FRAMES, MAX_LARGE_FRAMES = 2000, 200_000, 300
 MAX_PAGE_CELLS = 5_000_000  # over all frames
 MAX_GIF_PIXELS = 400_000_000  # over all frames; each takes a byte until the file is written
 _CELL, _CAPTION_HEIGHT, _CAPTION_SIZE, _LEAST_WIDTH = 80, 28, 13, 328  # pixels
+_SLIDE_WIDTH, _SLIDE_HEIGHT, _LEAST_DIAGRAM_CELL = 1440, 900, 18  # pixels
 _LAST_FRAME_MS = 1500
 
 
 def save_picture(game: Any, path: Source, *, move: int = -1, progress: bool = True) -> None:
-    """Write the board after `move`, by default the last legal one, as PNG, SVG or PDF according to the suffix.
+    """Write the board after `move`, by default the last legal one, as PNG, SVG, PDF or TikZ according to the suffix.
 
     `game` is a `Timeline`, or what one takes: a record, its file, or a result that has a record.
     """
     check_picture_path(path)
     frame = as_timeline(game, progress).frame(move)
-    width, height = board_size(_extent(frame.board))
-    ax = draw_board(frame.board, new_figure((width, height + 0.3)).subplots())
-    ax.set_title(frame._title, fontsize=9)
+    if frame.diagram:
+        frame.diagram.save(path)
+    else:
+        save_board(frame.board, path, frame._title)
+
+
+def save_board(board: Board, path: Source, title: str = "") -> None:
+    if Path(path).suffix.lower() in LATEX_SUFFIXES:
+        Diagram(board, caption=title).save(path)
+        return
+    width, height = board_size(_extent(board))
+    ax = draw_board(board, new_figure((width, height + 0.3)).subplots())
+    ax.set_title(title, fontsize=9)
     save_figure(ax, path)
 
 
@@ -58,25 +75,43 @@ def _extent(board: Board) -> tuple[float, float]:
 
 @brief_interrupt("the animation was not written")
 def save_animation(
-    game: Any, path: Source, *, first: int = 0, last: int = -1, every: int = 1, fps: float = FPS, progress: bool = True
+    game: Any,
+    path: Source,
+    *,
+    first: int = 0,
+    last: int = -1,
+    every: int = 1,
+    fps: float | None = None,
+    progress: bool = True,
 ) -> None:
     """Write the boards after the moves `first` to `last` as a GIF, or as an HTML page that needs no other file.
 
-    `game` is as in `save_picture`. With `every`, only one board in so many shows, and the last one.
+    `game` is as in `save_picture`, or a list of diagrams, whose places then count as the moves. Of a timeline, only
+    the stops show. With `every`, only one board in so many shows, and the last one. `fps` is by default 4, and 0.4
+    for diagrams.
     """
     check_animation(path, every, fps)
-    game = game if isinstance(game, Timeline) else as_record(game)
     is_gif = Path(path).suffix.lower() == ".gif"
+    if diagrams := as_diagrams(game):
+        places = _stretch(range(len(diagrams)), diagram_number(first, diagrams), diagram_number(last, diagrams))
+        _check_frames(len(places) - 1, every, None, is_gif)
+        shown = [(f"{place + 1} of {len(diagrams)}", diagrams[place]) for place in _thinned(places, every)]
+        write_bytes(path, _of_diagrams(shown, None, is_gif, fps or DIAGRAM_FPS, progress))
+        return
+    game = game if isinstance(game, Timeline) else as_record(game)
     if isinstance(game, Record):  # before the referee's work
         ends = (whole_number(move, "the move", -len(game.moves) - 1) for move in (first, last))
         low, high = (min(move, len(game.moves)) % (len(game.moves) + 1) for move in ends)
         _check_frames(high - low, every, game, is_gif)
     timeline = as_timeline(game, progress)
-    first, last = timeline.move_number(first), timeline.move_number(last)
-    if first > last:
-        raise InputError(f"the first move, {first:,}, comes after the last, {last:,}")
-    _check_frames(last - first, every, timeline.record, is_gif)
-    moves = [*range(first, last, every), last]
+    stops = _stretch(timeline.stops, timeline.move_number(first), timeline.move_number(last))
+    _check_frames(len(stops) - 1, every, None if timeline.explain else timeline.record, is_gif)
+    moves = _thinned(stops, every)
+    if timeline.explain:
+        shown = [(frame._title, frame.diagram) for frame in map(timeline.frame, moves) if frame.diagram]
+        write_bytes(path, _of_diagrams(shown, timeline, is_gif, fps or DIAGRAM_FPS, progress))
+        return
+    fps = fps or FPS
     with progress_display("animation", "frames", total=len(moves), shown=progress) as show:
 
         def frames() -> Iterator[Frame]:
@@ -84,15 +119,35 @@ def save_animation(
                 yield timeline.frame(move)
                 show(done)
 
-        data = _gif(frames(), len(moves), fps) if is_gif else _page(timeline, frames(), fps).encode()
+        data = _gif(map(_gif_frame, frames()), len(moves), fps) if is_gif else _page(timeline, frames(), fps).encode()
     write_bytes(path, data)
 
 
-def check_animation(path: Source, every: int = 1, fps: float = FPS) -> None:
+def diagram_number(place: int, diagrams: Sequence[Diagram]) -> int:
+    """Check a place in the list, and count it from the start."""
+    if (number := whole_number(place, "the move", -len(diagrams))) >= len(diagrams):
+        raise InputError(f"there is no diagram {number:,}: they count from 0 to {len(diagrams) - 1:,}")
+    return number % len(diagrams)
+
+
+def _stretch(stops: Sequence[int], first: int, last: int) -> Sequence[int]:
+    if first > last:
+        raise InputError(f"the first move, {first:,}, comes after the last, {last:,}")
+    if not (within := stops[bisect_left(stops, first) : bisect_right(stops, last)]):
+        raise InputError(f"the timeline has no stop from move {first:,} to move {last:,}")
+    return within
+
+
+def _thinned(stops: Sequence[int], every: int) -> list[int]:
+    return [*stops[:-1:every], stops[-1]]
+
+
+def check_animation(path: Source, every: int = 1, fps: float | None = None) -> None:
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"{os.fspath(path)}: the name of an animation must end in {alternatives(SUFFIXES)}")
     whole_number(every, "every", 1)
-    checked_fps(fps)
+    if fps is not None:
+        checked_fps(fps)
     check_writable(path)
 
 
@@ -102,15 +157,14 @@ def checked_fps(fps: float) -> float:
     return float(fps)
 
 
-def _check_frames(moves: int, every: int, record: Record, is_gif: bool) -> None:
-    shape = record.rules.on(*record.shape).shape
-    cells = shape[0] * shape[1]
-    if not is_labelled(shape):
+def _check_frames(moves: int, every: int, record: Record | None, is_gif: bool) -> None:
+    """Without a record, the frames are diagrams."""
+    if not record or not is_labelled(shape := record.rules.on(*record.shape).shape):
         most = MAX_LARGE_FRAMES
     elif is_gif:
-        most = min(MAX_GIF_FRAMES, MAX_GIF_PIXELS // (cells * fitting_cell(shape, _CELL) ** 2))
+        most = min(MAX_GIF_FRAMES, MAX_GIF_PIXELS // (prod(shape) * fitting_cell(shape, _CELL) ** 2))
     else:
-        most = min(MAX_PAGE_FRAMES, MAX_PAGE_CELLS // cells)
+        most = min(MAX_PAGE_FRAMES, MAX_PAGE_CELLS // prod(shape))
     if (frames := -(-moves // every) + 1) > most:
         raise TooLarge(
             f"{frames:,} frames pass the limit of {most:,} for {'a GIF' if is_gif else 'a page'} of this board; "
@@ -118,8 +172,33 @@ def _check_frames(moves: int, every: int, record: Record, is_gif: bool) -> None:
         )
 
 
-def _gif(frames: Iterable[Frame], count: int, fps: float) -> bytes:
-    images, data = map(_gif_frame, frames), BytesIO()
+def _of_diagrams(
+    shown: Sequence[tuple[str, Diagram]], timeline: Timeline | None, is_gif: bool, fps: float, progress: bool
+) -> bytes:
+    """Each diagram comes with a line for below it on the page. A GIF has the diagram's own words alone."""
+    from toolkit.draw.render.bitmap import scene_image
+
+    box = shared_box(diagram for _, diagram in shown)
+    if not is_gif:
+        frames = [[line, diagram._address(box)] for line, diagram in shown]
+        return _filled_page({"frames": frames, "diagrams": True}, shown[0][1].board, timeline, fps).encode()
+    cell = max(_LEAST_DIAGRAM_CELL, int(min(_SLIDE_WIDTH / box.width, _SLIDE_HEIGHT / box.height)))
+    if (pixels := round(len(shown) * box.width * box.height * cell**2)) > MAX_GIF_PIXELS:
+        raise TooLarge(
+            f"a GIF takes up to {MAX_GIF_PIXELS:,} pixels, not {pixels:,}; give fewer frames or write a page"
+        )
+    with progress_display("animation", "frames", total=len(shown), shown=progress) as show:
+
+        def images() -> Iterator["Image"]:
+            for done, (_, diagram) in enumerate(shown, 1):
+                yield scene_image(diagram._scene._replace(box=box), cell)
+                show(done)
+
+        return _gif(images(), len(shown), fps)
+
+
+def _gif(frames: Iterable["Image"], count: int, fps: float) -> bytes:
+    images, data = map(_in_few_colours, frames), BytesIO()
     each = 10 * round(100 / fps)  # a GIF counts in hundredths of a second
     durations = [each] * (count - 1) + [max(each, _LAST_FRAME_MS)]
     next(images).save(data, "GIF", save_all=True, append_images=images, duration=durations, loop=0, optimize=False)
@@ -141,7 +220,13 @@ def _gif_frame(frame: Frame) -> "Image":
     size = min(_CAPTION_SIZE, int(_CAPTION_SIZE * (image.width - 8) / font(_CAPTION_SIZE).getlength(frame._title)))
     centre = image.width / 2, drawn.height + _CAPTION_HEIGHT / 2
     ImageDraw.Draw(image).text(centre, frame._title, DARK_INK, font(size), "mm")
-    return image.quantize(256, Image.Quantize.MAXCOVERAGE if image.getcolors() else Image.Quantize.FASTOCTREE)
+    return image
+
+
+def _in_few_colours(image: "Image") -> "Image":
+    from PIL.Image import Quantize
+
+    return image.quantize(256, Quantize.MAXCOVERAGE if image.getcolors() else Quantize.FASTOCTREE)
 
 
 def _page(timeline: Timeline, frames: Iterable[Frame], fps: float) -> str:
@@ -168,16 +253,20 @@ def _page(timeline: Timeline, frames: Iterable[Frame], fps: float) -> str:
         colours = {"face": look.face(rank), "ink": look.ink(rank), "edge": look.edge(rank)}
         return {"label": label if rank else "", "size": round(label_size(label), 3), **colours}
 
-    game = {"frames": [*map(stored, frames)], "tiles": [*map(tile, numbers)], "delay": 1000 / float(fps)}
+    game: dict[str, Any] = {"frames": [*map(stored, frames)], "tiles": [*map(tile, numbers)]}
     if layout:
         game |= {"centres": [*layout.centres.values()], "planes": layout.planes}
+    return _filled_page(game, board, timeline, fps)
+
+
+def _filled_page(game: dict[str, Any], board: Board, timeline: Timeline | None, fps: float) -> str:
     height, width = _extent(board)
     return Template((files("toolkit.replay") / "page.html").read_text(encoding="utf-8")).substitute(
-        title=escape(timeline.verdict._game()),
-        verdict=escape(timeline.verdict._summary()),
+        title=escape(timeline.verdict._game()) if timeline else "Diagrams",
+        verdict=escape(f"The referee on the whole record:\n{timeline.verdict._summary()}") if timeline else "",
         width=width,
         height=height,
         cell=fitting_cell(board.shape, _CELL),
-        frame=look.frame,
-        game=json.dumps(game, separators=(",", ":")).replace("<", "\\u003c"),
+        frame=look_of(board.tiles).frame,
+        game=json.dumps(game | {"delay": 1000 / float(fps)}, separators=(",", ":")).replace("<", "\\u003c"),
     )

@@ -1,7 +1,7 @@
 """Any moment of a refereed game, at once."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from math import prod
@@ -9,7 +9,8 @@ from typing import Any
 
 from toolkit._progress import progress_display
 from toolkit._results import Shown, html_text, number_text, parts_html, plural
-from toolkit.draw.notebook import CELL, MAX_SIDE_BY_SIDE, board_html, hint_html, row_html
+from toolkit.draw import Diagram
+from toolkit.draw.notebook import CELL, MAX_SIDE_BY_SIDE, Gallery, board_html, hint_html, row_html
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
 from toolkit.games import Board, Record
@@ -28,7 +29,10 @@ _STRIP_CELL = 36  # pixels, so that five boards of 4x4 fit in one row
 
 @dataclass(frozen=True)
 class Frame(Shown):
-    """The game after so many moves. `slide` and `spawned` are the last move's; `next` is the next Threes! card."""
+    """The game after so many moves. `slide` and `spawned` are the last move's; `next` is the next Threes! card.
+
+    `diagram` is what the timeline's `explain` made of it.
+    """
 
     move: int
     board: Board
@@ -36,6 +40,7 @@ class Frame(Shown):
     slide: str | None
     spawned: tuple[Cell, ...]
     next: int | None
+    diagram: Diagram | None = None
 
     @property
     def caption(self) -> str:
@@ -53,15 +58,19 @@ class Frame(Shown):
         return f"{self.caption}, next {number_text(self.next)}" if self.next else self.caption
 
     def __str__(self) -> str:
-        return f"{self._title}\n{self.board._brief()}"
+        return f"{self._title}\n{self.diagram._brief() if self.diagram else self.board._brief()}"
 
     def _repr_html_(self) -> str:
         return self._figure(CELL, self.caption)
 
     def _figure(self, cell: int, caption: str) -> str:
+        picture = self.diagram._image(scale=cell / CELL) if self.diagram else board_html(self.board, cell, self._marked)
+        return self._captioned(picture, caption)
+
+    def _captioned(self, picture: str, caption: str) -> str:
         tiles = self.board.tiles
         hint = hint_html([tiles.rank(self.next)], tiles) if self.next else ""
-        return f"<div>{board_html(self.board, cell, self._marked)}</div><div>{html_text(caption)}</div>{hint}"
+        return f"<div>{picture}</div><div>{html_text(caption)}</div>{hint}"
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,11 @@ class Strip(Shown):
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.frames))
 
+    def _parts(self) -> list[object]:
+        if diagrams := [frame.diagram for frame in self.frames if frame.diagram]:
+            return [*diagrams]
+        return [Gallery(tuple((frame._title.replace(", ", "\n"), frame.board) for frame in self.frames))]
+
     def _repr_html_(self) -> str:
         # With the score on a line of its own, the captions are narrow enough for small boards to form columns.
         figures = (frame._figure(self.cell, frame.caption.replace(", ", "\n")) for frame in self.frames)
@@ -83,9 +97,22 @@ class Strip(Shown):
 class Timeline(Shown):
     """`timeline[n]` is the `Frame` after n moves; a negative n counts from the end, and a slice gives a list.
 
-    The referee replays the record once, and the timeline ends before an illegal step. `game` is a `Record`, its file,
-    or a result that has a `record`. `spawns` and `new_game` are as in `replay`.
+    The referee replays the record once, and the timeline ends before an illegal step.
 
+    Parameters
+    ----------
+    game : Record, its file, or a result that has a `record`
+    spawns, new_game
+        As in `replay`.
+    progress : bool
+        Whether a long replay shows a progress bar.
+    explain : function from a `Frame` to a `Diagram`, optional
+        Strips, pictures, animations and the player then show that diagram in place of the bare board.
+    stops : list of int, optional
+        The moves that strips, animations and the player show; by default all.
+
+    Examples
+    --------
     >>> from toolkit.games import random_game
     >>> timeline = Timeline(random_game(2, 2, seed=1))
     >>> timeline[-1].board == timeline.verdict.board, timeline[0].caption
@@ -93,8 +120,20 @@ class Timeline(Shown):
     """
 
     def __init__(
-        self, game: Any, *, spawns: SpawnModel | None = None, new_game: bool = False, progress: bool = True
+        self,
+        game: Any,
+        *,
+        spawns: SpawnModel | None = None,
+        new_game: bool = False,
+        progress: bool = True,
+        explain: Callable[[Frame], Diagram] | None = None,
+        stops: Iterable[int] | None = None,
     ) -> None:
+        if not (explain is None or callable(explain)):
+            raise InputError(f"explain must be a function from a frame to a diagram, not a {type(explain).__name__}")
+        if not isinstance(stops, Iterable | None):
+            raise InputError(f"stops must be a list or a range of moves, not one {type(stops).__name__}")
+        self.explain = explain
         self.record = record = as_record(game)
         moves, cells = len(record.moves), prod(record.rules.on(*record.shape).shape)
         self._stride = max(moves // _MAX_KEPT_BOARDS, moves * cells // _MAX_KEPT_CELLS) + 1
@@ -109,6 +148,9 @@ class Timeline(Shown):
             self.verdict = judged(record, spawns, new_game, keep)
         self._kept = self._kept or [(self.verdict.board, 0)]  # the start is illegal
         self._latest = 0, *self._kept[0]
+        self.stops: Sequence[int] = range(len(self)) if stops is None else sorted(set(map(self.move_number, stops)))
+        if not self.stops:
+            raise InputError("stops must name at least one move")
 
     @property
     def moves(self) -> int:
@@ -145,13 +187,18 @@ class Timeline(Shown):
         dealt = record.rules.cards and record.spawns == "rules" and move < self.moves
         card = next((spawn.value for spawn in record.moves[move].spawns), None) if dealt else None
         spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
-        return Frame(move, board, record.rules.score(board, points), last.direction if last else None, spawned, card)
+        frame = Frame(move, board, record.rules.score(board, points), last.direction if last else None, spawned, card)
+        if not self.explain:
+            return frame
+        if not isinstance(diagram := self.explain(frame), Diagram):
+            raise InputError(f"explain must return a Diagram, but for move {move:,} it returned {diagram!r:.60}")
+        return replace(frame, diagram=diagram)
 
     def strip(self, moves: Iterable[int] | None = None, *, cell: int = _STRIP_CELL) -> Strip:
-        """The frames after these moves, by default all, in a row for a notebook. `cell` is in pixels."""
+        """The frames after these moves, by default the stops, in a row for a notebook. `cell` is in pixels."""
         if not isinstance(moves, Iterable | None):
             raise InputError(f"expected a list or a range of moves, not one {type(moves).__name__}")
-        chosen = list(islice(range(len(self)) if moves is None else moves, MAX_SIDE_BY_SIDE + 1))
+        chosen = list(islice(self.stops if moves is None else moves, MAX_SIDE_BY_SIDE + 1))
         if len(chosen) > MAX_SIDE_BY_SIDE:
             raise TooLarge(f"a strip has at most {MAX_SIDE_BY_SIDE} boards; choose the moves, such as range(10)")
         return Strip(tuple(map(self.frame, chosen)), whole_number(cell, "cell", 1))
@@ -159,10 +206,10 @@ class Timeline(Shown):
     def __repr__(self) -> str:
         return f"<Timeline of {repr(self.record)[1:]}"
 
-    def _repr_html_(self) -> str:
+    def _parts(self) -> list[object]:
         count = _SHOWN_FRAMES if max(self.verdict.board.shape) <= 8 else _SHOWN_LARGE_FRAMES
-        moves = sorted({self.moves * step // (count - 1) for step in range(count)})
-        return parts_html([self.verdict._summary(), self.strip(moves)])
+        moves = sorted({self.stops[(len(self.stops) - 1) * step // (count - 1)] for step in range(count)})
+        return [self.verdict._summary(), self.strip(moves)]
 
 
 def as_record(game: Any) -> Record:
@@ -174,6 +221,18 @@ def as_record(game: Any) -> Record:
 
 def as_timeline(game: Any, progress: bool = True) -> Timeline:
     return game if isinstance(game, Timeline) else Timeline(game, progress=progress)
+
+
+def as_diagrams(game: Any) -> list[Diagram]:
+    """Empty, unless a list of diagrams stands in for the game."""
+    if not isinstance(game, list | tuple):
+        return []
+    if not game:
+        raise InputError("the list of diagrams is empty")
+    for place, item in enumerate(game):
+        if not isinstance(item, Diagram):
+            raise InputError(f"item {place} is of type {type(item).__name__}, not a Diagram")
+    return list(game)
 
 
 def record_html(record: Record) -> str:
