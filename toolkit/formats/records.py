@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, repeat
 from typing import Any
 
 from toolkit._results import alternatives
@@ -11,10 +12,10 @@ from toolkit.formats.numbers import read_number
 from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name, write_text
 from toolkit.games import DIRECTIONS, GAMES, Move, Placement, PowersOfTwo, Record, Rules, get_rules
 from toolkit.games.board import checked_shape
-from toolkit.games.record import MAX_RUN_SPAWNS, SPAWN_MODELS, Run, Runs
+from toolkit.games.record import MAX_REPEATED_MOVES, MAX_RUN_SPAWNS, SPAWN_MODELS, Repeats, Run, Runs
 
-# 2 adds runs of cells, and 3 other games, walls and depth. A record is written in the lowest format that holds it.
-FORMAT_VERSION = 3
+# 2 adds runs of cells; 3 other games, walls and depth; 4 repeat counts. A record gets the lowest that holds it.
+FORMAT_VERSION = 4
 _FORMAT_1_GAMES = ("2048", "threes", "threes-kylen314", "fibonacci")
 _FORMAT_3_RULES = {"walls", "depth"}
 
@@ -44,6 +45,7 @@ def parse_record(text: str | bytes) -> Record:
     start: list[Placement] = []
     moves: list[Move] = []
     lines: list[int] = []
+    counts: dict[int, int] = {}  # by line, for the moves that repeat
     known: dict[str, Move] = {}  # long games repeat a few hundred lines
     header: dict[str, Any] = {}
     slides: dict[str, str] = {}
@@ -62,6 +64,10 @@ def parse_record(text: str | bytes) -> Record:
         with place(f"line {number}"):
             if keyword in slides:
                 moves.append(known.setdefault(line, Move(slides[keyword], _read_spawns(fields))))
+                lines.append(number)
+            elif keyword == "repeat":
+                move, counts[number] = _read_repeat(fields, slides)
+                moves.append(move)
                 lines.append(number)
             elif keyword in ("start", *_HEADERS) and moves:
                 raise InputError(f"a {keyword} line must come before the first move")
@@ -83,19 +89,42 @@ def parse_record(text: str | bytes) -> Record:
     header_lines = {name: number for name, (number, _) in headers.items()}
     header = header or _read_headers(headers)
     record = Record(start=tuple(start), moves=tuple(moves), lines=tuple(lines), header_lines=header_lines, **header)
-    _check_runs(record)
+    if counts:
+        times = [counts.get(number, 1) for number in lines]
+        repeated = Repeats(zip(moves, times[len(start) :], strict=True))
+        record = replace(record, moves=repeated.as_tuple(), lines=Repeats(zip(lines, times, strict=True)).as_tuple())
+    _check_sizes(record)
     return record
 
 
-def _check_runs(record: Record) -> None:
-    spawns = 0
-    for index, move in enumerate(record.moves):
+def _read_repeat(fields: list[str], slides: dict[str, str]) -> tuple[Move, int]:
+    direction = slides.get(fields[1].lower().removesuffix(":")) if fields[1:] else None
+    if not direction or (count := _integer(fields[0])) < 1:
+        raise InputError("repeat takes a count from 1, without commas, and then a move, such as `repeat 500 L 3 3 2`")
+    if count > MAX_REPEATED_MOVES:
+        raise TooLarge(f"{count:,} moves pass the limit of {MAX_REPEATED_MOVES:,}")
+    return Move(direction, _read_spawns(fields[2:])), count
+
+
+def _counted(record: Record) -> Iterable[tuple[Move, int]]:
+    """The move of each line, and its count."""
+    return record.moves.stretches if isinstance(record.moves, Repeats) else zip(record.moves, repeat(1))
+
+
+def _check_sizes(record: Record) -> None:
+    def where(index: int) -> str:
+        return f"line {record.lines[len(record.start) + index]}" if record.lines else f"move {index + 1:,}"
+
+    if len(record.moves) > MAX_REPEATED_MOVES:
+        raise TooLarge(f"{where(MAX_REPEATED_MOVES)}: the moves up to here pass the limit of {MAX_REPEATED_MOVES:,}")
+    index = spawns = 0
+    for move, count in _counted(record):
         if isinstance(move.spawns, Runs):
-            where = f"line {record.lines[len(record.start) + index]}" if record.lines else f"move {index + 1:,}"
             if record.rules.tiles != PowersOfTwo():  # other huge tiles are too slow to work out in bulk
-                raise InputError(f"{where}: only 2048 takes runs; in {record.rules.name}, list each spawn")
-            if (spawns := spawns + len(move.spawns)) > MAX_RUN_SPAWNS:
-                raise TooLarge(f"{where}: the runs up to here pass the limit of {MAX_RUN_SPAWNS:,} spawns")
+                raise InputError(f"{where(index)}: only 2048 takes runs; in {record.rules.name}, list each spawn")
+            if (spawns := spawns + count * len(move.spawns)) > MAX_RUN_SPAWNS:
+                raise TooLarge(f"{where(index)}: the runs up to here pass the limit of {MAX_RUN_SPAWNS:,} spawns")
+        index += count
 
 
 def split_fields(line: str) -> list[str]:
@@ -248,10 +277,11 @@ def format_record(record: Record) -> str:
             "a record can name only rules that get_rules makes from a name and its parameters as text, "
             "and these were changed by hand or do not read back; give them a name with register_game"
         )
-    _check_runs(record)
-    compact = any(isinstance(move.spawns, Runs) for move in record.moves)
+    _check_sizes(record)
+    repeated = any(count > 1 for _, count in _counted(record))
+    compact = repeated or any(isinstance(move.spawns, Runs) for move in record.moves)
     variant = rules.name not in _FORMAT_1_GAMES or not _FORMAT_3_RULES.isdisjoint(dict(rules.parameters))
-    lines = [f"# record format {3 if variant else 2 if compact else 1}"]
+    lines = [f"# record format {4 if repeated else 3 if variant else 2 if compact else 1}"]
     if variant or (rules.name, record.shape) != ("2048", (4, 4)):
         lines += [f"game {rules.name}", f"size {record.shape[0]} {record.shape[1]}"]
     lines += [f"rule {name} {value}" for name, value in rules.parameters]
@@ -264,7 +294,8 @@ def format_record(record: Record) -> str:
         lines += [line("start", row) for _, row in groupby(record.start, lambda placement: placement.row)]
     else:
         lines += [line("start", [placement]) for placement in record.start]
-    lines += [line(move.direction, move.spawns) for move in record.moves]
+    for move, count in _counted(record):
+        lines.append(line(f"repeat {count} {move.direction}" if count > 1 else move.direction, move.spawns))
     return "\n".join(lines) + "\n"
 
 

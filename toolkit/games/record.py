@@ -1,9 +1,11 @@
 """A written game. A record only makes claims; `toolkit.replay` judges them."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any, NamedTuple, cast
+from itertools import accumulate, chain, groupby, repeat, starmap
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar, cast
 
 from toolkit.errors import TooLarge
 from toolkit.games.board import Board
@@ -12,6 +14,10 @@ from toolkit.games.rules import Rules
 SPAWN_MODELS = ("rules", "none", "free")
 # A run is a few characters, so the size of a file does not limit the work that it stands for.
 MAX_RUN_SPAWNS_IN_MOVE, MAX_RUN_SPAWNS = 10_000, 30_000_000
+# Nor does it with repeat counts. The second limit is for code that takes such moves one at a time.
+MAX_REPEATED_MOVES, MAX_LISTED_MOVES = 1_000_000_000, 10_000_000
+
+Item = TypeVar("Item")
 
 
 class Placement(NamedTuple):
@@ -75,6 +81,57 @@ class Move(NamedTuple):
     spawns: tuple[Placement, ...]
 
 
+class Repeats(Sequence[Item]):
+    """A long sequence, held as `stretches`: each is an item, and how often it comes in a row.
+
+    It equals the tuple of its items, and can stand in for a record's `moves` and `lines`.
+    """
+
+    def __init__(self, counted: Iterable[tuple[Item, int]]) -> None:
+        joined = groupby((stretch for stretch in counted if stretch[1] > 0), itemgetter(0))
+        self.stretches = tuple((item, sum(count for _, count in alike)) for item, alike in joined)
+        self._firsts = [0, *accumulate(count for _, count in self.stretches)]
+
+    def as_tuple(self) -> tuple[Item, ...]:
+        """Itself, under the type that it stands in for."""
+        return cast(tuple[Item, ...], self)
+
+    def __len__(self) -> int:
+        return self._firsts[-1]
+
+    def __iter__(self) -> Iterator[Item]:
+        if len(self) > MAX_LISTED_MOVES:
+            raise TooLarge(f"this would list {len(self):,} repeated moves, past the limit of {MAX_LISTED_MOVES:,}")
+        return chain.from_iterable(starmap(repeat, self.stretches))
+
+    def __getitem__(self, index: Any) -> Any:
+        places = range(len(self))[index]
+        if isinstance(places, int):
+            return self.stretches[bisect_right(self._firsts, places) - 1][0]
+        if places.step != 1:
+            return tuple(self)[index]
+        spans = zip(self.stretches, self._firsts, strict=False)
+        return Repeats(
+            (item, min(first + count, places.stop) - max(first, places.start)) for (item, count), first in spans
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, tuple | Repeats) and self.stretches == tuple(stretches(other))
+
+    def __hash__(self) -> int:
+        return hash(self.stretches if len(self) > MAX_LISTED_MOVES else tuple(self))
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} items in {len(self.stretches):,} stretches>"
+
+
+def stretches(items: Iterable[Item]) -> Iterable[tuple[Item, int]]:
+    """Each item that differs from the one before, and how often it comes in a row."""
+    if isinstance(items, Repeats):
+        return items.stretches
+    return ((item, sum(1 for _ in alike)) for item, alike in groupby(items))
+
+
 @dataclass(frozen=True, repr=False)
 class Record:
     """The rules, the shape, the first tiles and the moves. For a box, `shape` is that of one plane.
@@ -82,6 +139,7 @@ class Record:
     `spawns` is `rules` (the game's own), `none`, or `free` (any tiles on any empty cells).
     For a Threes! position in mid-game, `deck` lists the cards still to come before the next shuffle, a hinted
     one included, and `next` holds the values that the first spawn may take.
+    With repeat counts, `moves` is a read-only sequence that equals the tuple of them.
     """
 
     rules: Rules

@@ -2,22 +2,29 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import repeat
+from math import prod
 from typing import Any
 
+from toolkit._progress import progress_display
 from toolkit._results import Result, alternatives, facts, number_json, number_text, parts_text, plural
-from toolkit.errors import IllegalStep, InputError, Unsupported
+from toolkit.errors import IllegalStep, InputError, TooLarge, Unsupported
 from toolkit.formats import read_record
 from toolkit.formats.text import Source
 from toolkit.games import Afterstate, Board, Move, Placement, Record, Rules
 from toolkit.games.board import Cell
-from toolkit.games.contract import overridden
+from toolkit.games.contract import independent_odds, overridden
 from toolkit.games.dealers import Stock
+from toolkit.games.record import Repeats, stretches
 from toolkit.games.script import Script
 
 # Who may place which tiles. It is called once for each move, and raises `IllegalStep` to object.
 SpawnModel = Callable[[Board, Afterstate, Move], None]
 
 MAX_CELLS_LISTED = 8
+MAX_REPEATED_CELLS = 20_000_000_000  # how many cells the slides of a record with repeat counts may pass over
+_MOVES_AT_ONCE = 20_000
+_LONG_LANE = 8  # below this, equal moves seldom follow each other
 
 
 @dataclass(frozen=True)
@@ -187,14 +194,16 @@ def judged(
     record: Record,
     spawns: SpawnModel | None,
     new_game: bool,
-    watch: Callable[[int, Board, int], None] = lambda moves, board, points: None,
+    watch: Callable[[int, Board, int], None] | None = None,
 ) -> Replay:
     """`watch` sees the start, and the game after each legal move."""
     rules, model_name = record.rules, "given by the caller" if spawns else record.spawns
     require_recordable(rules)
     board, points, moves = rules.empty_board(*record.shape), 0, 0
+    by_lanes = not (spawns or watch) and _lanes_are_independent(record)
+    _check_repeated_work(record, max(board.shape) if by_lanes else prod(board.shape))
     stocks: dict[str | None, Stock] = {"the start is illegal": Stock()}  # as in `DealtSpawns`
-    steps, line = iter(record.lines), None  # `line` follows the step under scrutiny
+    steps, line = iter(record.lines[: len(record.start)]), None  # `line` follows the part of the start under scrutiny
     started, fault = False, None
     try:
         start: dict[Cell, int] = {}
@@ -207,7 +216,7 @@ def judged(
         stocks = {why_not_new: stock}
         line = record.header_lines.get("next")
         _check_hint(record, board, stock)
-        line = next(iter(record.lines), None)
+        line = next(iter(record.lines[:1]), None)
         if new_game and why_not_new:
             raise IllegalStep(f"this is not a new game: {why_not_new}")
         if not (new_game or why_not_new or rules.cards) and (fresh := rules.dealer.fresh(board.top_rank)) != stock:
@@ -219,15 +228,71 @@ def judged(
             "rules": DealtSpawns(rules, stocks, record.next),
         }
         model, started = spawns or models[record.spawns], True
-        watch(moves, board, points)
-        for move in record.moves:
-            line = next(steps, None)
-            board, gained = play_move(rules, board, move, model)
-            points, moves = points + gained, moves + 1
+        if watch:
             watch(moves, board, points)
+        shown = by_lanes and len(record.moves) > _MOVES_AT_ONCE
+        with progress_display("replay", "moves", total=len(record.moves), shown=shown) as show:
+            for move, count in stretches(record.moves) if by_lanes else zip(record.moves, repeat(1)):
+                last = moves + count
+                while moves < last:
+                    board, gained = play_move(rules, board, move, model)
+                    points, moves = points + gained, moves + 1
+                    if watch:
+                        watch(moves, board, points)
+                    if moves < last:
+                        board, gained, played = _play_again(rules, board, move, min(last - moves, _MOVES_AT_ONCE))
+                        points, moves = points + gained, moves + played
+                        show(moves)
     except IllegalStep as reason:
+        line = line_of_move(record, moves + 1) if started else line
         fault = Fault(moves + 1 if started else 0, line, str(reason))
     return Replay(rules, model_name, board, moves, rules.score(board, points), next(iter(stocks)), fault)
+
+
+def line_of_move(record: Record, move: int) -> int | None:
+    """Where it stood in the record's file, if there was one. Moves count from 1."""
+    place = len(record.start) + move - 1
+    return record.lines[place] if place < len(record.lines) else None
+
+
+def _check_repeated_work(record: Record, cells_a_move: int) -> None:
+    if isinstance(record.moves, Repeats) and len(record.moves) * cells_a_move > MAX_REPEATED_CELLS:
+        raise TooLarge(
+            f"the repeat counts stand for {len(record.moves):,} moves that each slide {cells_a_move:,} cells, "
+            f"and the limit is {MAX_REPEATED_CELLS:,} cells in all"
+        )
+
+
+def _lanes_are_independent(record: Record) -> bool:
+    """Whether a move that was legal stays so for as long as some lane changes and the spawn's cell is empty."""
+    rules = record.rules
+    plain = type(rules) is Rules and not (rules.spawns_in_lanes or rules.final_rank) and record.spawns == "rules"
+    return plain and max(record.shape) > _LONG_LANE and record.next is None and bool(independent_odds(rules.dealer))
+
+
+def _play_again(rules: Rules, board: Board, move: Move, times: int) -> tuple[Board, int, int]:
+    """Repeat the last move, and stop before it is illegal. Returns the board, the points and the moves played.
+
+    A lane that this slide has left unchanged will stay so, unless it gets the spawn. So only the others are slid.
+    """
+    topology, tiles, (row, col, value) = rules.on(*board.size), rules.tiles, move.spawns[0]
+    marked = topology.lines(Board.empty(*board.shape, tiles).with_ranks({(row, col): 1}).ranks, move.direction)
+    fed = next((lane for lane, line in enumerate(marked) if any(line)), None)
+    if fed is None:  # the spawn lies in no lane, so its cell stays taken
+        return board, 0, 0
+    lines, place, spawn = topology.lines(board.ranks, move.direction), marked[fed].index(1), tiles.rank(value)
+    moving, points, played = [*range(len(lines))], 0, 0
+    while played < times:
+        slides = {lane: rules.slide_rule(lines[lane], tiles) for lane in {*moving, fed}}
+        moving = [lane for lane, (slid, _) in slides.items() if tuple(slid) != lines[lane]]
+        if not moving or slides[fed][0][place]:
+            break
+        for lane in moving:
+            lines[lane] = tuple(slides[lane][0])
+            points += sum(map(tiles.points, slides[lane][1]))
+        lines[fed] = (*lines[fed][:place], spawn, *lines[fed][place + 1 :])
+        played += 1
+    return Board(topology.with_lines(board.ranks, move.direction, lines), tiles, board.topology), points, played
 
 
 def require_recordable(rules: Rules) -> None:
