@@ -99,6 +99,18 @@ class ArrayBoard:
         _exchange(changes, *self._arrays)
         return changes
 
+    def repeat(self, direction: str, cell: Cell, rank: int, times: int) -> int:
+        """Slide, and then put a tile on a cell, so many times. Returns how often that was done.
+
+        It stops before a slide that is illegal, or that leaves the cell taken.
+        """
+        (rows, cols), (row, col) = self.ranks.shape, cell
+        if not (0 <= row < rows and 0 <= col < cols and 0 < rank <= MAX_RANK):
+            return 0
+        vertical, backwards = divmod(DIRECTIONS.index(direction), 2)
+        rules = self._one_step, self._merges, self._final_rank
+        return _repeat(vertical, backwards, row, col, rank, times, *rules, *self._arrays)
+
     def undo(self, changes: Array) -> None:
         """Take back the latest slide or placement that still stands."""
         _exchange(changes, *self._arrays)
@@ -227,6 +239,39 @@ def _exchange(
         for half in range(2):
             key = (2 * (row * cols + col) + half) * 256
             fingerprint[half] ^= _random_bits(key + old) ^ _random_bits(key + new)
+
+
+@compiled
+def _repeat(
+    vertical: int,
+    backwards: int,
+    row: int,
+    col: int,
+    rank: int,
+    times: int,
+    one_step: bool,
+    merges: Array,
+    final_rank: int,
+    grid: Array,
+    transposed: Array,
+    pairs: Array,
+    tallies: Array,
+    census: Array,
+    fingerprint: Array,
+) -> int:
+    lines, spawn = transposed if vertical else grid, np.empty((1, 3), np.int32)
+    for played in range(times):
+        for ending in range(final_rank, MARKER):
+            if census[ending]:
+                return played
+        changes = _changes_of_slide(lines, tallies, vertical, backwards, one_step, merges)
+        _exchange(changes, grid, transposed, pairs, tallies, census, fingerprint)
+        if grid[row, col] or not len(changes):
+            _exchange(changes, grid, transposed, pairs, tallies, census, fingerprint)
+            return played
+        spawn[0, 0], spawn[0, 1], spawn[0, 2] = row, col, rank
+        _exchange(spawn, grid, transposed, pairs, tallies, census, fingerprint)
+    return times
 
 
 Cells = NDArray[np.int32]
