@@ -21,6 +21,7 @@ COMMANDS = {
 }
 REDUCTIONS = {
     "nphard": ("FORMULA.cnf", "a board on which a fixed tile can be made exactly if the formula is satisfiable"),
+    "pspace.real": ("FORMULA", "two boards, and a real game leads from one to the other exactly if the QBF is true"),
     "pspace": ("FORMULA.qdimacs", "a game with an oracle that can be won exactly if the QBF is true"),
     "pspace.membership": ("BOARD", "the other direction: reachability as a QBF"),
     "figures": ("--out DIR", "draw and check the gadgets and boards of both reductions"),

@@ -51,7 +51,7 @@ class Game(Shown):
                 raise InputError(
                     f"clause {number} has {len(set(clause))} literals, and a game takes {LITERALS} at most"
                 )
-            if not any(_holds(literal, self.start) for literal in clause):
+            if not any(holds(literal, self.start) for literal in clause):
                 raise InputError(f"the start does not satisfy clause {number}")
 
     def _checked(self, assignment: Assignment) -> tuple[bool, ...]:
@@ -138,7 +138,7 @@ class Game(Shown):
                 values[variable - 1] ^= True
             probed = []
             for number, clause in enumerate(self.clauses, 1):
-                if not (true := [place for place, literal in enumerate(clause) if _holds(literal, values)]):
+                if not (true := [place for place, literal in enumerate(clause) if holds(literal, values)]):
                     raise InputError(f"flip {count}: it makes clause {number} false")
                 probed.append(true[0])
             yield Round(variable, tuple(values), tuple(probed))
@@ -180,7 +180,7 @@ def _check_spawns(spawns: int) -> None:
         )
 
 
-def _holds(literal: int, assignment: Assignment) -> bool:
+def holds(literal: int, assignment: Assignment) -> bool:
     return assignment[abs(literal) - 1] == (literal > 0)
 
 
