@@ -9,5 +9,5 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def only_the_shipped_games(monkeypatch):
-    """What a test registers ends with it."""
-    monkeypatch.setattr(catalogue, "_MAKERS", dict(catalogue._MAKERS))
+    """No test sees what another, or an example in the docs, has registered."""
+    monkeypatch.setattr(catalogue, "_MAKERS", {name: catalogue._MAKERS[name] for name in catalogue.GAMES})

@@ -120,7 +120,7 @@ class Command(ArgumentParser):
 
     @staticmethod
     def size(args: Namespace) -> tuple[int, int] | None:
-        return parse_shape(args.size) if args.size else None
+        return parse_shape(args.size, least=1) if args.size else None
 
     def add_rules(self, games: Sequence[str] = GAMES, default: str | None = "2048") -> None:
         shown = f"{alternatives(games)}; default: {default or '2048 and threes'}"

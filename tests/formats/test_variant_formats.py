@@ -74,7 +74,7 @@ class PowersOfTen(Tiles):
         ("2 . ./. . ./. . X", HEXAGON_GAME, r"cell \(0, 0\): the board of hexagon has no cell here"),
         ("X . ./. X ./. 2 X", HEXAGON_GAME, r"cell \(1, 1\).* give --wall 1,1$"),
         ("2 .\n. .\n\n. .\n. 4", "2048", "line 4: .* give --depth 2"),
-        ("2 ./. .//. ./. 4", "2048", "give --depth 2"),
+        ("2 .\n. .\n\n. .\n. 4", "2048", "give --depth 2"),
         ("2 ./. .//. ./. 4//. ./. .", CUBE, "expected 2 planes .* give --depth 3"),
         ("2 .\n\n. .\n. .\n. 4", CUBE, "their rows are 1, 3"),
         ("2 ./. ./. 4", CUBE, "3 rows cannot be 2 planes"),
@@ -225,3 +225,8 @@ def test_the_two_commands_take_variants(capsys):
     assert record.rules == get_rules(depth=2, walls=[(3, 1)], odds={2: 0.5, 8: 0.5})
     assert set(record.dealt) == {2, 8}
     assert {"F", "B"} & {move.direction for move in record.moves}
+
+
+def test_planes_on_one_line_are_still_read_as_a_rectangle_with_a_note():
+    with pytest.warns(UserWarning, match="give --depth 2"):
+        assert parse_board("2 ./. .//. ./. 4").shape == (4, 2)

@@ -90,3 +90,8 @@ def test_independent_odds_are_told_by_behaviour():
 def test_slides_that_no_sweep_can_follow_are_refused(changes, line, message):
     with pytest.raises(Unsupported, match=message):
         contract.checked_slide(replace(THREE_WAY_GAME, **changes), line)
+
+
+def test_random_play_refuses_a_slide_that_leaves_no_room():
+    with pytest.raises(Unsupported, match="no empty cell"):
+        random_game(2, 2, replace(get_rules(), slide_rule=lambda line, _: (line[::-1], ())))

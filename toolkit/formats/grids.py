@@ -114,7 +114,9 @@ def check_planes(lines: Lines, depth: int) -> None:
     if len(blocks) < 2 or heights == {1}:
         return
     as_box = f"; for a box of {len(blocks)} planes, give --depth {len(blocks)}" * (len(heights) == 1)
-    if depth == 1 and 1 not in heights:
+    if depth == 1 and len(lines) == 1:
+        warnings.warn(f"// is read as the end of a row{as_box}", stacklevel=6)
+    elif depth == 1 and 1 not in heights:
         raise InputError(
             f"line {blocks[1][0]}: a second board seems to start here; give one, with no blank line in it{as_box}"
         )

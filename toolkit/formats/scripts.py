@@ -42,7 +42,7 @@ def parse_script(text: str | bytes, shape: tuple[int, int], game: str | Rules = 
         raise InputError("found no spawns: a script has a line `ROW COLUMN VALUE` for each move")
     for number, spawns in lines:
         with place(f"line {number}"):
-            check_spawns(spawns, topology, rules.tiles)
+            check_spawns(spawns, topology.shape, rules.tiles, topology.walls)
     return Script(tuple(spawns for _, spawns in lines))
 
 

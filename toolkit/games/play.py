@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from toolkit._results import alternatives
-from toolkit.errors import IllegalStep
+from toolkit.errors import IllegalStep, Unsupported
 from toolkit.games.board import whole_number
 from toolkit.games.catalogue import get_rules
 from toolkit.games.dealers import pick
@@ -42,7 +42,10 @@ def random_game(
         direction = policy(State(board, stock, hint), list(slides)) if policy else rng.choice(list(slides))
         if direction not in slides:
             raise IllegalStep(f"move {len(moves) + 1}: the policy chose {direction!r}, not {alternatives(slides)}")
-        cell = rng.choice(rules.spawn_cells(slides[direction]))
+        cells = rules.spawn_cells(slides[direction])
+        if not cells or any(slides[direction].board.ranks[row][col] for row, col in cells):
+            raise Unsupported(f"move {len(moves) + 1}: the slide {direction} leaves no empty cell for the spawn")
+        cell = rng.choice(cells)
         rank = hint[pick(rng, [chance for _, chance in hint])][0]
         board = slides[direction].board.with_ranks({cell: rank})
         moves.append(Move(direction, (Placement(*cell, value(rank)),)))

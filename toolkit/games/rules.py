@@ -54,10 +54,16 @@ class Position(NamedTuple):
         return drawn_html(self)
 
 
-@lru_cache(maxsize=1 << 16)
-def _cached_slide(rule: SlideRule, line: Line, tiles: Tiles) -> tuple[Line, Line]:
-    slid, made = rule(line, tiles)
-    return tuple(slid), tuple(made)
+@lru_cache(maxsize=16)
+def _line_slider(rule: SlideRule, tiles: Tiles) -> Callable[[Line], tuple[Line, int]]:
+    """The slide of one line and its points."""
+
+    def slide(line: Line) -> tuple[Line, int]:
+        slid, made = rule(line, tiles)
+        return tuple(slid), sum(map(tiles.points, made))
+
+    cached = lru_cache(maxsize=1 << 16)(slide)
+    return lambda line: cached(line) if len(line) <= _SHORT_LINE else slide(line)
 
 
 @lru_cache(maxsize=64)
@@ -144,7 +150,7 @@ class Rules:
         return self._placed(given if isinstance(given, Board) else Board.from_values(given, self.tiles))[0]
 
     def _placed(self, board: Board) -> tuple[Board, Topology]:
-        if board.tiles != self.tiles:
+        if board.tiles is not self.tiles and board.tiles != self.tiles:
             raise InputError(f"the board holds {board.tiles.game} tiles, but the game is {self.name}")
         rows, cols = board.shape
         if rows % self.depth:
@@ -171,21 +177,15 @@ class Rules:
         if self.has_final_tile(board):
             return None
         lines, points, entries = topology.lines(board.ranks, direction), 0, []
-        for lane, line in enumerate(lines):
-            slid, made = self._slide_line(line)
-            if slid != line:
+        for lane, (slid, scored) in enumerate(map(_line_slider(self.slide_rule, self.tiles), lines)):
+            if slid != lines[lane]:
                 lines[lane] = slid
-                points += sum(map(self.tiles.points, made))
+                points += scored
                 entries.append(topology.far_end(direction, lane))
         if not entries:
             return None
         slid_board = Board(topology.with_lines(board.ranks, direction, lines), self.tiles, board.topology)
         return Afterstate(slid_board, points, tuple(entries))
-
-    def _slide_line(self, line: Line) -> tuple[Line, Line]:
-        if len(line) <= _SHORT_LINE:
-            return _cached_slide(self.slide_rule, line, self.tiles)
-        return _cached_slide.__wrapped__(self.slide_rule, line, self.tiles)
 
     def slides(self, board: Board) -> dict[str, Afterstate]:
         """The legal slides, by direction."""

@@ -1,6 +1,6 @@
 """Spawns that are known in advance."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from toolkit.errors import InputError
@@ -8,7 +8,6 @@ from toolkit.games.board import Cell, whole_number
 from toolkit.games.record import Placement
 from toolkit.games.rules import Afterstate, Rules
 from toolkit.games.tiles import Tiles
-from toolkit.games.topology import Topology
 
 
 @dataclass(frozen=True)
@@ -32,13 +31,15 @@ class Script:
         return tuple(spawn for spawn in planned if spawn[:2] in open_cells)
 
 
-def check_spawns(spawns: Iterable[Placement], topology: Topology, tiles: Tiles) -> None:
+def check_spawns(
+    spawns: Iterable[Placement], shape: tuple[int, int], tiles: Tiles, walls: Container[Cell] = ()
+) -> None:
     """Refuse one move's spawns unless they are tiles, on different cells of the board."""
-    shape, cells = topology.shape, set[Cell]()
+    cells: set[Cell] = set()
     for row, col, value in spawns:
         if not (0 <= row < shape[0] and 0 <= col < shape[1]):
             raise InputError(f"cell {row, col} is off the {shape[0]}x{shape[1]} board; rows and columns count from 0")
-        if (row, col) in topology.walls:
+        if (row, col) in walls:
             raise InputError(f"cell {row, col} is a wall, so no tile can spawn there")
         if (row, col) in cells:
             raise InputError(f"cell {row, col} gets two tiles in one move")

@@ -212,7 +212,12 @@ class Rectangle(Topology):
     """The usual board. It may be huge, so it lists its lanes, cells and symmetries only when asked."""
 
     def __init__(self, rows: int, cols: int) -> None:
-        self.shape, self.planes, self.directions, self.walls = checked_shape(rows, cols), 1, tuple("LRUD"), frozenset()
+        self.shape, self.planes, self.directions, self.walls = (
+            checked_shape(rows, cols, least=1),
+            1,
+            tuple("LRUD"),
+            frozenset(),
+        )
 
     @cached_property
     def lanes(self) -> dict[str, tuple[Lane, ...]]:  # type: ignore[override]

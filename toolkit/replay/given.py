@@ -21,7 +21,7 @@ Cards = tuple[int, ...]
 def opening_shape(text: str, shape: tuple[int, int] | None) -> tuple[int, int] | None:
     """The shape of `new:ROWSxCOLS`, which stands for the openings. It must agree with `shape`, if given."""
     new = re.fullmatch(r"\s*new\s*:(.*)", text, re.IGNORECASE | re.DOTALL)
-    opened = parse_shape(new[1]) if new else None
+    opened = parse_shape(new[1], least=1) if new else None
     if opened and shape and tuple(shape) != opened:
         raise InputError(f"the opening is on {opened[0]}x{opened[1]}, but the size given is {shape[0]}x{shape[1]}")
     return opened

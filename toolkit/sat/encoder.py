@@ -81,9 +81,8 @@ class Encoder:
         self.hint.name_all((t,), {"|".join(str(self._tile(rank)) for rank in ranks): hint[ranks] for ranks in hint})
 
         slide = formula.choose(dict.fromkeys(self._lanes, TRUE), TRUE)
-        formula.require(
-            playing, slide[question.topology.directions[0]]
-        )  # once play has stopped, nothing is left to choose
+        # Once play has stopped, nothing is left to choose.
+        formula.require(playing, slide[question.topology.directions[0]])
         self.slide.name_all((t,), slide)
         after, entries, merges = self._afterstate(slide, playing)
         self._name(self.after, after)

@@ -247,11 +247,11 @@ def _spawns(spawns: Spawns, rules: Rules, shape: tuple[int, int]) -> tuple[str, 
         spawns = [move.spawns for move in spawns.moves]
     if not isinstance(spawns, Iterable):
         raise InputError(f"spawns must be {alternatives((*SPAWN_NAMES, 'a script'))}, not {spawns!r}")
-    script = []
+    script, topology = [], rules.on(*shape)
     for move, planned in enumerate(spawns, 1):
         with place(f"the script's move {move}"):
             script.append(_planned(planned))
-            check_spawns(script[-1], rules.on(*shape), rules.tiles)
+            check_spawns(script[-1], topology.shape, rules.tiles, topology.walls)
     return "scripted", Script(tuple(script))
 
 
