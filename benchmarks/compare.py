@@ -11,10 +11,11 @@ import compileall
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
-from measuring import MACHINE, Usage, measure, measure_program, summary
+from measuring import MACHINE, Usage, measure_program, summary
 
 HERE = Path(__file__).parent.parent
 JOBS = (
@@ -25,15 +26,14 @@ JOBS = (
     "toolkit.states 4 4 --target 32 --store STORE",
 )
 WARM_UP = ("toolkit.states 2 3 --store STORE", "toolkit.states 2 3", "toolkit.solve 2 2 --game threes")
-# The rectangle comes first. Each job is large enough to hide the start-up, which is taken off too.
+# Each board, the rectangle with as many cells, and where both stop.
 TOPOLOGIES = (
-    "3 3",
-    "3 4 --wall 1,1 --wall 1,2 --target 256",
-    "4 4 --wall 1,1 --wall 1,2 --wall 2,1 --wall 2,2 --target 32",
-    "4 4 --wall 0,1 --target 16",
-    "2 3 --depth 2 --target 64",
-    "2 2 --depth 4 --target 16",
-    "2 2 --depth 2 --odds 2:0.5,4:0.3,8:0.1,64:0.1",
+    ((3, 3), {"walls": [(1, 1)]}, (2, 4), None),
+    ((3, 4), {"walls": [(1, 1), (1, 2)]}, (2, 5), 32),
+    ((4, 4), {"walls": [(1, 1), (1, 2), (2, 1), (2, 2)]}, (3, 4), 32),
+    ((2, 2), {"depth": 2}, (2, 4), None),
+    ((2, 3), {"depth": 2}, (3, 4), 32),
+    ((2, 2), {"depth": 4}, (4, 4), 16),
 )
 
 
@@ -56,29 +56,36 @@ def beside(other: Path, rounds: int) -> None:
             f"{median(u.wall for u in side):8.2f} s{max(u.megabytes for u in side):5.0f} MB"
             for side in zip(*pairs, strict=True)
         ]
-        time, memory = (
+        slower, larger = (
             [getattr(new, name) / getattr(old, name) for old, new in pairs] for name in ("wall", "megabytes")
         )
-        print(f"{job:46}{''.join(sides)}  {summary(time, '')}; {summary(memory, '')}", flush=True)
+        print(f"{job:46}{''.join(sides)}  {summary(slower, '')}; {summary(larger, '')}", flush=True)
 
 
 def topologies(rounds: int) -> None:
-    os.chdir(HERE)
-    measure("toolkit.solve 2 2")
-    for command in ("states", "solve"):
-        jobs = {job: job.replace("--target ", "--objective win:") if command == "solve" else job for job in TOPOLOGIES}
-        states = {job: measure(f"toolkit.states {job} --json").report["states"] for job in jobs}
-        seconds: dict[str, list[float]] = {job: [] for job in jobs}
-        for _ in range(rounds):
-            start_up = measure(f"toolkit.{command} 2 2").wall
-            for job, asked in jobs.items():
-                score = " --objective score" * (command == "solve" and "--objective" not in asked)
-                seconds[job].append((measure(f"toolkit.{command} {asked}{score}").wall - start_up) / states[job])
-        for job, times in seconds.items():
-            ratio = summary([one / other for one, other in zip(times, seconds[TOPOLOGIES[0]], strict=True)], "")
-            print(
-                f"{command:7}{jobs[job]:70}{states[job]:13,} states{1e9 * median(times):5.0f} ns  {ratio}", flush=True
-            )
+    """In this process and on one thread, by CPU time."""
+    from toolkit.games import Rules, get_rules
+    from toolkit.solve import solve
+    from toolkit.states import count_states
+
+    def nanoseconds(size: tuple[int, int], rules: Rules, target: int | None) -> tuple[float, float]:
+        options, start = {"threads": 1, "progress": False}, time.thread_time()
+        states = count_states(*size, rules, target=target, **options).states
+        counted = time.thread_time()
+        solve(*size, rules, objective=f"win:{target}" if target else "score", keep=False, **options)
+        return 1e9 * (counted - start) / states, 1e9 * (time.thread_time() - counted) / states
+
+    nanoseconds((2, 2), get_rules(), None)
+    for size, shaping, rectangle, target in TOPOLOGIES:
+        rules = get_rules(**shaping)
+        runs = [
+            (*nanoseconds(size, rules, target), *nanoseconds(rectangle, get_rules(), target)) for _ in range(rounds)
+        ]
+        figures = []
+        for place, name in enumerate(("count", "solve")):
+            ratio = summary([run[place] / run[place + 2] for run in runs], "")
+            figures.append(f"{name} {median(run[place] for run in runs):.0f} ns, {ratio}")
+        print(f"{rules} on {size} to {target}, over {rectangle}: {'; '.join(figures)}", flush=True)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""A new question is a filter and a kernel. Here: the chance of a 32 if the largest tile must stay in a corner."""
+"""A new question is a filter and a kernel. Here: the chance of a tile if the largest tile must stay in a corner."""
 
 from fractions import Fraction
 from functools import cache, partial
@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.storing import cut_finely
 from toolkit._engine import disk_backward, disk_sweep
-from toolkit._engine.backward import valued_layers
+from toolkit._engine.backward import Nodes, valued_layers
 from toolkit._engine.disk_run import DiskRun
 from toolkit._engine.problem import Problem
 from toolkit._engine.store.folder import described
@@ -20,7 +20,7 @@ from toolkit.solve.kernels import ObjectiveValuer
 from toolkit.solve.limits import stored_cost
 from toolkit.solve.objectives import win
 
-GAMES = {"afterstates": (get_rules(), 32), "positions": (get_rules("threes", deck=(1, 1, 1)), 24)}
+GAMES = {"afterstates": (get_rules(), 16), "positions": (get_rules("threes", deck=(1, 1, 1)), 12)}
 
 
 def in_a_corner(words, packing):
@@ -64,7 +64,8 @@ def naive_values(problem):
 
 
 def in_memory(problem, aim):
-    nodes = {layer.tally.tile_sum: layer.nodes for layer in swept_layers(problem, 2, counting=False) if layer.nodes}
+    layers = (layer for layer in swept_layers(problem, 2, counting=False) if layer.nodes)
+    nodes = {layer.tally.tile_sum: Nodes.of(layer.nodes, problem.packing) for layer in layers}
     valued = list(valued_layers(ObjectiveValuer(problem, [aim]), nodes, 2, kept=lambda tile_sum: True))
     return Tables(problem.packing, {tile_sum: layer for tile_sum, _, layer in valued}.get, sum(n for _, n, _ in valued))
 

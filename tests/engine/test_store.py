@@ -65,6 +65,14 @@ def test_an_unfinished_count_of_format_2_still_resumes(tmp_path):
     assert resumed == count_states(2, 3, target=32)
 
 
+@pytest.mark.parametrize(("game", "objective"), [("2048", "win:16,win:8"), ("threes", "win:6,win:3")])
+def test_unfinished_values_of_format_2_still_resume(game, objective, tmp_path):
+    """These were stopped in the middle of the backward pass."""
+    with pytest.warns(UserWarning, match="resuming"):
+        resumed = solve(3, 2, game, objective=objective, store=released(f"2-unfinished-{game}", tmp_path))
+    assert resumed.to_json() == solve(3, 2, game, objective=objective).to_json()
+
+
 def test_format_1_is_checked_and_if_unfinished_computed_again(tmp_path):
     folder = released("1-2048", tmp_path)
     flip_a_bit(next(folder.glob("layers-*")))

@@ -164,7 +164,7 @@ def test_threads_and_regions_change_nothing(monkeypatch):
 def test_a_board_that_the_sweep_missed_is_noticed(game, monkeypatch):
     def lossy(self, job, keep, forward=solver.Solver._forward):
         nodes = forward(self, job, keep)
-        return nodes | {12: [nodes[12][0][1:]]}
+        return nodes | {12: nodes[12]._replace(low=nodes[12].low[1:])}
 
     monkeypatch.setattr(solver.Solver, "_forward", lossy)
     with pytest.raises(CheckFailed, match="missed"):

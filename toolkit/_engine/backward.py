@@ -7,11 +7,12 @@ from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from toolkit._engine.executors import Threads
 from toolkit._engine.kernels.lookup import fill_index, find
 from toolkit._engine.kernels.memory import BLOCK
-from toolkit._engine.packing import Floats, Words
+from toolkit._engine.packing import Floats, Packing, Words
 from toolkit._engine.problem import Problem
 from toolkit._engine.values import Column, Layer, compact
 from toolkit.errors import CheckFailed
@@ -58,6 +59,23 @@ class Index:
         """Among the keys; 0 for a word that is not there."""
         find(words, np.array(self.fields, np.uint64), places := np.empty(len(words), np.uint64))
         return places
+
+
+class Nodes(NamedTuple):
+    """A layer that waits for the backward pass. Its words are cut in two, to spare the bytes that none of them uses."""
+
+    low: NDArray[np.uint32]
+    high: NDArray[Any]  # empty if all are 0
+
+    @classmethod
+    def of(cls, pieces: list[Words], packing: Packing) -> "Nodes":
+        halves = np.concatenate(pieces)
+        low, highest = halves.astype(np.uint32), (2 ** (packing.board_bits + packing.stock_bits) - 1) >> 32
+        halves >>= np.uint64(32)
+        return cls(low, halves[: len(low) * bool(highest)].astype(np.min_scalar_type(highest)))
+
+    def words(self) -> Words:
+        return self.high.astype(np.uint64) << np.uint64(32) | self.low if len(self.high) else self.low.astype(np.uint64)
 
 
 class Table(NamedTuple):
@@ -119,14 +137,14 @@ def _won_column(length: int) -> Floats:
 
 
 def valued_layers(
-    valuer: Valuer, nodes: dict[int, list[Words]], threads: int, kept: Callable[[int], bool]
+    valuer: Valuer, nodes: dict[int, Nodes], threads: int, kept: Callable[[int], bool]
 ) -> Iterator[tuple[int, int, Layer | None]]:
     """In memory, by falling sum: the sum, the number of nodes, and the layer if it is to be kept. Empties `nodes`."""
     sums, tables, prepared = sorted(nodes, reverse=True), dict[int, Table](), list[Table]()
     spawns = valuer.problem.spawns
 
     def prepare(tile_sum: int) -> bool:
-        prepared.append(valuer.table(tile_sum, Index.of(nodes.pop(tile_sum), kept(tile_sum))))
+        prepared.append(valuer.table(tile_sum, Index.of([nodes.pop(tile_sum).words()], kept(tile_sum))))
         return True
 
     prepare(sums[0])

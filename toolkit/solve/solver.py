@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from toolkit._engine.estimate import Estimate, layer_progress
 from toolkit._engine.moves import MoveModel, move_model
-from toolkit._engine.packing import Words
 from toolkit._engine.problem import Problem, opening_classes
 from toolkit._engine.resources import BASE_MEMORY, BUFFER_SLACK, size_text
 from toolkit._engine.values import Layer, Tables
@@ -32,6 +31,7 @@ from toolkit.solve.objectives import Objective, has_made, is_regular, settling_r
 from toolkit.solve.start import Given, first_states
 
 if TYPE_CHECKING:
+    from toolkit._engine.backward import Nodes
     from toolkit._engine.store import Store
 
 MAX_EXTRA_TABLES = 3
@@ -130,7 +130,7 @@ class Solver:
 
         try:
             nodes = self._forward(problem, keep)
-            size = Estimate.known({tile_sum: sum(map(len, pieces)) for tile_sum, pieces in nodes.items()})
+            size = Estimate.known({tile_sum: len(layer.low) for tile_sum, layer in nodes.items()})
             if (needed := limits.backward_memory(problem, self.objectives, size, keep)) > self.memory:
                 raise self._over_budget(problem, f"its values need about {size_text(needed)}")
             with layer_progress(
@@ -146,10 +146,11 @@ class Solver:
             raise OutOfBudget(f"{problem} ran out of memory; try --objective win:TILE with a lower tile") from None
         return int(size.states)
 
-    def _forward(self, problem: Problem, keep: bool) -> dict[int, list[Words]]:
+    def _forward(self, problem: Problem, keep: bool) -> dict[int, "Nodes"]:
+        from toolkit._engine.backward import Nodes
         from toolkit._engine.sweep import swept_layers
 
-        nodes: dict[int, list[Words]] = {}
+        nodes: dict[int, Nodes] = {}
         count, on_trial = 0, not self._may_start(problem, keep)
         with (
             layer_progress(
@@ -160,7 +161,7 @@ class Solver:
             for layer in layers:
                 tile_sum, found = layer.tally.tile_sum, sum(map(len, layer.nodes))
                 if found:
-                    nodes[tile_sum], count = layer.nodes, count + found
+                    nodes[tile_sum], count = Nodes.of(layer.nodes, problem.packing), count + found
                 advance(tile_sum, found)
                 over = BASE_MEMORY + limits.KEY_BYTES * count + BUFFER_SLACK * layer.memory > self.memory
                 if on_trial and (over or count > limits.PROBED_NODES or found > limits.PROBED_LAYER):

@@ -45,9 +45,8 @@ def _column_slides(words: Words, axis: Axis, down: Words, up: Words, changes: Wo
 
 
 @borrowing
-def _line_numbers(words: Words, shifts: Words, geometry: Geometry, numbers: Words) -> None:
-    mask, ranks = (ONE << geometry.bits) - ONE, u64(len(geometry.merges))
-    last, next_to_last = shifts[-1], shifts[-2]
+def _line_numbers(words: Words, shifts: Words, bits: u64, ranks: u64, numbers: Words) -> None:
+    mask, last, next_to_last = (ONE << bits) - ONE, shifts[-1], shifts[-2]
     for i in range(len(words)):
         numbers[i] = ((words[i] >> last) & mask) * ranks + ((words[i] >> next_to_last) & mask)
     for place in range(len(shifts) - 3, -1, -1):
@@ -57,13 +56,22 @@ def _line_numbers(words: Words, shifts: Words, geometry: Geometry, numbers: Word
 
 
 @borrowing
-def _apply_changes(changes: Words, half: u64, shifts: Words, geometry: Geometry, slid: Words) -> None:
-    bits, mask = geometry.bits, (ONE << geometry.bits) - ONE
+def _apply_changes(changes: Words, shifts: Words, bits: u64, slid: Words, opposite: Words) -> None:
+    mask = (ONE << bits) - ONE
     for place in range(0, len(shifts), 2):  # an odd lane's changes are 0 past its end
-        first, second, skipped = shifts[place], shifts[min(place + 1, len(shifts) - 1)], half + u64(place) * bits
-        for i in range(len(changes)):
+        first, second, skipped = shifts[place], shifts[min(place + 1, len(shifts) - 1)], u64(place) * bits
+        for i in range(0 if len(opposite) else len(changes)):
+            slid[i] ^= _spread(changes[i] >> skipped, mask, bits, first, second)
+        for i in range(len(opposite)):
             both = changes[i] >> skipped
-            slid[i] ^= (both & mask) << first | ((both >> bits) & mask) << second
+            slid[i] ^= _spread(both, mask, bits, first, second)
+            opposite[i] ^= _spread(both >> u64(32), mask, bits, first, second)
+
+
+@inlined
+def _spread(cells: u64, mask: u64, bits: u64, first: u64, second: u64) -> u64:
+    """Move the two lowest cells to these places."""
+    return (cells & mask) << first | ((cells >> bits) & mask) << second
 
 
 @borrowing
@@ -115,11 +123,10 @@ def _lane_slides(words: Words, geometry: Geometry, direction: int, slid: Words, 
         shifts, others = lane[SHIFTS : SHIFTS + signed(lane[LENGTH])], ~lane[MASK]
         if lane[TABLE] != NO_TABLE:
             table = lanes.changes[lane[TABLE] :]
-            _line_numbers(words, shifts, geometry, spare)
+            _line_numbers(words, shifts, geometry.bits, u64(len(geometry.merges)), spare)
             for i in range(len(words)):
                 spare[i] = table[spare[i]]
-            _apply_changes(spare[: len(words)], ZERO, shifts, geometry, slid)
-            _apply_changes(spare[: len(opposite)], u64(32), shifts, geometry, opposite)
+            _apply_changes(spare[: len(words)], shifts, geometry.bits, slid, opposite)
         elif geometry.one_step:
             for i in range(len(words)):
                 slid[i] = slid[i] & others | _one_step(words[i], shifts, geometry)[0]
@@ -138,7 +145,7 @@ def slide_points(words: Words, geometry: Geometry, direction: int, points: Float
         lane = lanes.fields[number]
         shifts = lane[SHIFTS : SHIFTS + signed(lane[LENGTH])]
         if lane[TABLE] != NO_TABLE:
-            _line_numbers(words, shifts, geometry, spare)
+            _line_numbers(words, shifts, geometry.bits, u64(len(geometry.merges)), spare)
             for i in range(len(words)):
                 points[i] += lanes.points[lane[TABLE] + spare[i]]
         else:
