@@ -1,14 +1,14 @@
 """Time reductions.nphard: its targets, how the search grows, and the loop back through toolkit.sat.
 
-    python benchmarks/nphard.py [targets] [growth] [loop] [--rounds N] [--seconds N]
+    python benchmarks/nphard.py [compact] [targets] [growth] [loop] [--rounds N] [--seconds N]
 
 Each search of `growth` and `loop` gets N seconds. The last rows of `loop` need --seconds 600, and 8 GB.
 """
 
 import argparse
 import tempfile
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import count, filterfalse, islice, product, repeat
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -53,13 +53,42 @@ def like_uf20() -> Cnf:
     return next(filter(is_satisfiable, formulas))
 
 
+def write_formula(formula: Cnf, path: Path) -> None:
+    lines = [" ".join(map(str, (*clause, 0))) for clause in formula.clauses]
+    path.write_text("\n".join([f"p cnf {formula.variables} {len(lines)}", *lines]))
+
+
+def compact(args: argparse.Namespace) -> None:
+    """Each round searches another seeded formula."""
+    row("formulas", "board", "boards met", "wall time", "CPU time", "peak memory", "target")
+    with tempfile.TemporaryDirectory() as folder:
+
+        def report(label: str, formulas: Iterable[Cnf], option: str, target: str, cold: bool = False) -> None:
+            runs, path = [], Path(folder, "f.cnf")
+            for formula in islice(formulas, args.rounds):
+                write_formula(formula, path)
+                command = f"reductions.nphard {path} --construction compact {option} --json --no-board"
+                runs.append(measure(command, tempfile.mkdtemp(dir=folder) if cold else ""))
+            said, boards = runs[0].report, sorted(run.report["boards"] or 0 for run in runs)
+            times = summary([run.wall for run in runs], " s"), summary([run.cpu for run in runs], " s")
+            memory, met = f"{max(run.megabytes for run in runs):.0f} MB", f"{boards[0]:,} to {boards[-1]:,}"
+            row(f"{label} {option}", f"{said['rows']}x{said['cols']}", met, *times, memory, target)
+
+        def seeded() -> Iterator[Cnf]:
+            return (random_3cnf(12, 52, seed) for seed in count())
+
+        report("12 variables, 52 clauses, true", filter(is_satisfiable, seeded()), "--solve", "30 s, 2 GB")
+        report("the same, false", filterfalse(is_satisfiable, seeded()), "--solve", "30 s, 2 GB")
+        report("uf20.cnf", repeat(like_uf20()), "--play", "5 s")
+        report("the same, compiling", repeat(like_uf20()), "--play", "5 s", cold=True)
+
+
 def targets(args: argparse.Namespace) -> None:
     formulas = {"eight": EIGHT_CLAUSES, "uf20": like_uf20()}
     row("command", f"wall time of {args.rounds} runs", "peak memory", "target")
     with tempfile.TemporaryDirectory() as folder:
         for name, formula in formulas.items():
-            lines = [" ".join(map(str, (*clause, 0))) for clause in formula.clauses]
-            Path(folder, name).write_text("\n".join([f"p cnf {formula.variables} {len(lines)}", *lines]))
+            write_formula(formula, Path(folder, name))
 
         def report(label: str, command: str, target: str, cold: bool = False) -> None:
             caches = [tempfile.mkdtemp(dir=folder) if cold else "" for _ in range(args.rounds)]
@@ -92,11 +121,14 @@ def door(slides: str) -> Question:
 
 
 def loop_questions() -> Iterator[tuple[str, Question, str]]:
-    def whole(formula: Cnf, game: str) -> tuple[Question, str]:
-        reduction = build(formula, game)
+    def whole(formula: Cnf, game: str, construction: str = "routes") -> tuple[Question, str]:
+        reduction = build(formula, game, construction=construction)
         question = ask(reduction.board, game=game, tile=reduction.target, moves=reduction.most_moves)
         return question, "yes" if is_satisfiable(formula) else "no"
 
+    yield "(x1), compact", *whole(Cnf(1, ((1,),)), "2048", "compact")
+    yield "(x1)(not x1), compact", *whole(Cnf(1, ((1,), (-1,))), "2048", "compact")
+    yield "(x1 or x2)(not x1), compact", *whole(Cnf(2, ((1, 2), (-1,))), "2048", "compact")
     yield "empty formula", *whole(Cnf(0, ()), "2048")
     yield "one variable, no clause", *whole(Cnf(1, ()), "2048")
     yield "open door and goal", door("RURULUR"), "yes"
@@ -119,7 +151,7 @@ def loop(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (targets, growth, loop)}
+    parts = {part.__name__: part for part in (compact, targets, growth, loop)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", help="default: all")
     parser.add_argument("--rounds", type=int, default=5)
@@ -128,7 +160,7 @@ def main() -> None:
     if unknown := set(args.parts) - set(parts):
         parser.error(f"no such part: {unknown.pop()}")
     print(MACHINE)
-    for name, part in parts.items():  # `targets` first: a child's peak memory starts at this process's
+    for name, part in parts.items():  # in this order: a child's peak memory starts at this process's
         if name in (args.parts or parts):
             print(f"\n== {name}")
             part(args)

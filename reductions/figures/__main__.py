@@ -13,7 +13,7 @@ from toolkit.papers.gallery import add_gallery_options, gallery_options
 
 EXAMPLES = """
   python -m reductions.figures --out figures
-  python -m reductions.figures --out figures --only np-threes-door,pspace-forall --formats pdf
+  python -m reductions.figures --out figures --only np-compact-board,pspace-forall --formats pdf
 """
 
 

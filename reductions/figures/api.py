@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reductions import nphard, pspace
 from reductions.figures.checks import (
+    ALL_FOUR,
+    COMPACT_CNFS,
+    EXACTLY_ONE,
     SATISFIABLE,
+    THREE_CLAUSES,
     TRUE,
     UNSATISFIABLE,
     VARIANTS,
@@ -17,7 +21,7 @@ from reductions.figures.checks import (
     trials,
 )
 from reductions.ncl.drawing import draw_graph, graph_size
-from reductions.nphard.drawing import board_inches, gadget_grid, graph_inches
+from reductions.nphard.routes_drawing import board_inches, gadget_grid, graph_inches
 from reductions.pspace.drawing import gadget_size, game_size
 from toolkit._results import Result, Table, parts_text, plural
 from toolkit.draw.figures import DOTS_PER_INCH
@@ -25,6 +29,9 @@ from toolkit.errors import CheckFailed
 from toolkit.formats import Cnf
 from toolkit.formats.text import Source
 from toolkit.papers.gallery import FORMATS, Gallery, Names, Picture, Sheet, Steps, chosen, pictures_table, pictures_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _OURS = "Our own construction."
 
@@ -114,6 +121,29 @@ def run_trial(trial: Trial) -> Check:
     return Check(trial.source, trial.quantity, trial.expected, computed)
 
 
+def _compact_board() -> Sheet:
+    diagram = nphard.build(COMPACT_CNFS[EXACTLY_ONE], construction="compact").diagram
+    return Sheet.of(diagram.draw, f"{_OURS} The whole compact board of {EXACTLY_ONE}.", diagram.inches)
+
+
+def _compact_play(formula: str) -> Sheet:
+    explanation = nphard.explain(np_solution(formula, "compact"))
+    diagram, ending = explanation.diagram, "wins" if explanation.outcome == "won" else "sticks"
+    return Sheet.of(diagram.draw, f"{_OURS} The compact board of {formula}, and a play that {ending}.", diagram.inches)
+
+
+def _compact_bench() -> Sheet:
+    timeline = nphard.explain(np_solution(EXACTLY_ONE, "compact").reduction, [1, 2]).timeline
+    diagrams = [timeline[move].diagram for move in (1, 2, 5, 6)]
+    width, height = diagrams[0].inches
+
+    def draw(figure: "Figure") -> None:
+        for diagram, ax in zip(diagrams, figure.subplots(2, 2).flat, strict=True):
+            diagram.draw(ax)
+
+    return Sheet((1.5 * width, 1.5 * height), draw, f"{_OURS} One false literal takes a bench; a second finds none.")
+
+
 def _np_gadget(name: str, variant: str) -> Sheet:
     game, spawns = VARIANTS[variant]
     rows, size = gadget_grid(name, spawns)
@@ -163,6 +193,10 @@ def _pspace_route() -> Sheet:
 
 
 SHEETS: dict[str, Callable[[], Sheet]] = {
+    "np-compact-board": _compact_board,
+    "np-compact-bench": _compact_bench,
+    "np-compact-win": partial(_compact_play, THREE_CLAUSES),
+    "np-compact-unsatisfiable": partial(_compact_play, ALL_FOUR),
     "np-routes": _np_routes,
     **{f"np-{kind}-{name}": partial(_np_gadget, name, kind) for kind in VARIANTS for name in nphard.GADGETS},
     **{f"np-{kind}-board": partial(_np_board, SATISFIABLE, kind) for kind in VARIANTS},

@@ -18,6 +18,12 @@ from toolkit.replay import replay
 VARIANTS = {"2048": ("2048", "any"), "threes": ("threes", "any"), "no-spawns": ("2048", "none")}
 SATISFIABLE, UNSATISFIABLE = "(x1 or x2) and (not x1)", "(x1) and (not x1)"
 CNFS = {SATISFIABLE: Cnf(2, ((1, 2), (-1,))), UNSATISFIABLE: Cnf(1, ((1,), (-1,)))}
+EXACTLY_ONE, THREE_CLAUSES, ALL_FOUR = "(x1 or x2) and (not x1 or not x2)", "three clauses of three", "all four clauses"
+COMPACT_CNFS = {
+    EXACTLY_ONE: Cnf(2, ((1, 2), (-1, -2))),
+    THREE_CLAUSES: Cnf(3, ((1, 2, 3), (-1, -2, 3), (1, -2, -3))),
+    ALL_FOUR: Cnf(2, tuple(product((1, -1), (2, -2)))),
+}
 TRUE = "some x is true"
 QBFS: dict[str, Qbf] = {
     TRUE: parse_qdimacs("p cnf 1 1\ne 1 0\n1 0"),
@@ -29,8 +35,14 @@ QBFS: dict[str, Qbf] = {
 
 @cache
 def np_solution(formula: str, variant: str) -> nphard.Solution:
-    game, spawns = VARIANTS[variant]
-    solution = nphard.solve(nphard.build(CNFS[formula], game, spawns=spawns), count=True, progress=False)
+    """`variant` is one of `VARIANTS`, for the routes construction, or else `compact`."""
+    reduction: nphard.Reduction
+    if variant == "compact":
+        reduction = nphard.build(COMPACT_CNFS[formula], construction="compact")
+    else:
+        game, spawns = VARIANTS[variant]
+        reduction = nphard.build(CNFS[formula], game, spawns=spawns)
+    solution = nphard.solve(reduction, count=True, progress=False)
     pass_on_interrupt(solution.reason)
     return solution
 
@@ -70,10 +82,26 @@ def _np_figure(formula: str, variant: str, name: str) -> str | int | None:
     return getattr(np_solution(formula, variant), name)  # type: ignore[no-any-return]
 
 
-def _referee_sees_target(variant: str) -> str:
-    solution = np_solution(SATISFIABLE, variant)
+def _referee_sees_target(formula: str, variant: str) -> str:
+    solution = np_solution(formula, variant)
     verdict = solution.record and replay(solution.record)
     return _word(verdict and verdict.legal and verdict.max_tile == solution.reduction.target)
+
+
+def _referee_sees_game_over(formula: str) -> str:
+    explanation = nphard.explain(np_solution(formula, "compact"))
+    verdict = replay(explanation.record)
+    return _word(explanation.outcome == "stuck" and verdict.legal and not verdict.rules.slides(verdict.board))
+
+
+def _compact_trials() -> Iterator[Trial]:
+    for name, formula in COMPACT_CNFS.items():
+        true, made = _winning_routes(formula), partial(_np_figure, name, "compact", "answer")
+        yield Trial("nphard", f"compact, {name}: the target can be made", _word(true), made)
+        play, check = "win", partial(_referee_sees_target, name, "compact")
+        if not true:
+            play, check = "play that sticks", partial(_referee_sees_game_over, name)
+        yield Trial("nphard", f"compact, {name}: the referee accepts the {play}", "yes", check)
 
 
 def _np_trials() -> Iterator[Trial]:
@@ -83,7 +111,8 @@ def _np_trials() -> Iterator[Trial]:
             yield Trial("nphard", f"{variant}, {name}: the target can be made", _word(_winning_routes(formula)), made)
         won, routes = partial(_np_figure, SATISFIABLE, variant, "won_boards"), _winning_routes(CNFS[SATISFIABLE])
         yield Trial("nphard", f"{variant}: won boards, two for each winning route", 2 * routes, won)
-        yield Trial("nphard", f"{variant}: the referee accepts the win", "yes", partial(_referee_sees_target, variant))
+        accepted = partial(_referee_sees_target, SATISFIABLE, variant)
+        yield Trial("nphard", f"{variant}: the referee accepts the win", "yes", accepted)
 
 
 def _can_turn(gadget: str, edges: tuple[int, ...] | None) -> str:
@@ -126,4 +155,4 @@ def _pspace_trials() -> Iterator[Trial]:
 
 
 def trials() -> list[Trial]:
-    return [*_np_trials(), *_pspace_trials()]
+    return [*_compact_trials(), *_np_trials(), *_pspace_trials()]

@@ -8,47 +8,64 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reductions.nphard import Reduction, Solution, build, draw_reduction, draw_routes, play, solve
-from reductions.nphard.api import SPAWNS, as_cnf, checked_size
-from reductions.nphard.drawing import board_inches, graph_inches
-from reductions.nphard.results import MAX_WRITTEN_CELLS, check_written
+from reductions.nphard import Explanation, Reduction, Solution, build, draw_routes, explain, play, solve
+from reductions.nphard.api import CONSTRUCTIONS, SPAWNS, as_cnf, checked_shape
+from reductions.nphard.drawing import save_reduction
+from reductions.nphard.results import MAX_WRITTEN_CELLS, check_diagram, check_written
+from reductions.nphard.routes_drawing import graph_inches
 from toolkit._budget import Budget
 from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, note_unwritten, tile
-from toolkit._results import Result
+from toolkit._results import Result, parts_text
 from toolkit.draw.figures import check_picture_path, new_figure, save_figure
 from toolkit.errors import InputError
 from toolkit.formats import write_record
 from toolkit.formats.text import check_outputs, quoted
+from toolkit.replay.exports import check_animation, save_animation
 
-_QUICK_VARIABLES, _QUICK_LITERALS = 10, 40
+_QUICK = {"routes": (10, 40), "compact": (12, 160)}  # the variables and literals that the search suits
 _EXAMPLES = """
   printf 'p cnf 2 2\\n1 2 0\\n-1 0\\n' > f.cnf                 (x1 or x2) and (not x1)
-  python -m reductions.nphard f.cnf --solve -o game.txt     let the game decide it
+  python -m reductions.nphard f.cnf --construction compact --solve --explain -o game.txt
+                                                            let the game decide it, on a board of 11x16
   python -m toolkit.replay game.txt                         check that game
+  python -m reductions.nphard f.cnf --construction compact --solve --picture board.tex --animation game.gif
   python -m reductions.nphard f.cnf --solve --game threes --picture board.png
   python -m reductions.nphard f.cnf --solve --spawns none --count
   python -m reductions.nphard uf20-01.cnf --play            too large to search: play python-sat's assignment
 
-The search takes time exponential in the formula. It suits up to about 10 variables and 40 literals.
+The search takes time exponential in the formula. It suits up to about 10 variables and 40 literals, or on a compact
+board 12 variables and 160 literals.
 """
 
 
 @dataclass(frozen=True)
 class _Output(Result):
     result: Reduction | Solution
+    explanation: Explanation | None
     with_board: bool
 
     def __str__(self) -> str:
-        return str(self.result)
+        return parts_text([str(self.result), self.explanation])
+
+    def _parts(self) -> list[object]:
+        return [*self.result._parts(), self.explanation]
 
     def to_json(self) -> dict[str, Any]:
-        return self.result.to_json(board=self.with_board)
+        explained = {"explanation": self.explanation.to_json()} if self.explanation else {}
+        return {**explained, **self.result.to_json(board=self.with_board)}
 
 
 def _parser() -> Command:
     parser = Command("reductions.nphard", __doc__, _EXAMPLES)
     add = parser.add_argument
     add("formula", metavar="FORMULA", help="a DIMACS CNF file, or - for standard input")
+    add(
+        "--construction",
+        type=str.lower,
+        choices=CONSTRUCTIONS,
+        default="routes",
+        help="compact: a small board, for 2048 with spawns; default: routes, for any game and the tile 2048",
+    )
     parser.add_rules(("2048", "threes", "threes-kylen314", "fives"))
     add(
         "--spawns",
@@ -58,7 +75,12 @@ def _parser() -> Command:
         metavar="S",
         help="none, for 2048 without spawns; default: any, as one board serves random, helpful and hostile spawns",
     )
-    add("--tile", type=tile, metavar="T", help="the target; default: 2048, 768 in Threes!, 1280 in Fives")
+    add(
+        "--tile",
+        type=tile,
+        metavar="T",
+        help="the target; default: 2048, 768 in Threes!, 1280 in Fives, 131072 if compact",
+    )
     ways = parser.add_mutually_exclusive_group().add_argument
     ways("--solve", action="store_true", help="search the game, against every spawn; python-sat is the cross-check")
     ways("--play", action="store_true", help="no search: play the slides of python-sat's assignment")
@@ -71,8 +93,10 @@ def _parser() -> Command:
         metavar="RECORD",
         help=f"write the winning game or, if none is sought, the board alone; up to {MAX_WRITTEN_CELLS:,} cells",
     )
-    add("--picture", metavar="FILE", help="draw the board, its sites and the winning route: .png, .svg or .pdf")
-    add("--graph", metavar="FILE", help="draw the route graph")
+    add("--picture", metavar="FILE", help="draw the board and the play: .png, .svg, .pdf, or TikZ as .tex or .tikz")
+    add("--explain", action="store_true", help="compact: say what each move decides; for a no, where a play sticks")
+    add("--animation", metavar="FILE", help="compact: show that play move by move, as .gif or .html")
+    add("--graph", metavar="FILE", help="routes: draw the route graph")
     add(
         "--no-board",
         action="store_true",
@@ -88,10 +112,24 @@ def _check_options(args: Namespace) -> None:
     if args.seconds is not None and not (args.solve or args.play):
         raise InputError("--seconds needs --solve or --play")
     Budget(args.seconds)
+    if args.explain or args.animation is not None:
+        if args.construction != "compact":
+            raise InputError("--explain and --animation need --construction compact")
+        if not (args.solve or args.play or args.assignment is not None):
+            raise InputError("--explain and --animation need --solve, --play or --assignment")
+    if args.graph is not None and args.construction != "routes":
+        raise InputError("a compact board has no route graph; --picture draws its benches")
+    if args.animation is not None:
+        check_animation(args.animation)
     for path in (args.picture, args.graph):
         if path is not None:
             check_picture_path(path)
-    outputs = {"the record": args.output, "the picture": args.picture, "the graph": args.graph}
+    outputs = {
+        "the record": args.output,
+        "the picture": args.picture,
+        "the graph": args.graph,
+        "the animation": args.animation,
+    }
     check_outputs(outputs, {"the formula": args.formula})
 
 
@@ -106,24 +144,35 @@ def _literals(text: str) -> list[int]:
 def _answer(args: Namespace) -> Reply:
     _check_options(args)
     rules, formula = Command.rules(args), as_cnf(args.formula)
-    _, shape = checked_size(formula, args.spawns)
+    shape = checked_shape(formula, args.spawns, args.construction)
     if args.output is not None:
         check_written(shape, "-o", "without it, --play and --solve still give the slides")
+    if args.animation is not None:
+        check_diagram(shape, "--animation")
     if args.json and not args.no_board:
         check_written(shape, "the JSON board", "add --no-board")
-    reduction, solution = build(formula, rules, spawns=args.spawns, tile=args.tile), None
+    reduction = build(formula, rules, spawns=args.spawns, tile=args.tile, construction=args.construction)
+    solution = None
     if args.solve:
-        if formula.variables > _QUICK_VARIABLES or sum(map(len, formula.clauses)) > _QUICK_LITERALS:
+        variables, literals = _QUICK[args.construction]
+        if formula.variables > variables or sum(map(len, formula.clauses)) > literals:
             warnings.warn("the search is exponential, and may not end; see --seconds, or --play", stacklevel=1)
         solution = solve(reduction, count=args.count, seconds=args.seconds, progress=not args.quiet)
     elif args.play or args.assignment is not None:
         solution = play(reduction, None if args.play else _literals(args.assignment), seconds=args.seconds)
-    _write_files(args, reduction, solution)
-    status = UNKNOWN if solution is not None and solution.answer == "unknown" else ANSWERED
-    return Reply(_Output(reduction if solution is None else solution, with_board=not args.no_board), status)
+    unknown, explanation = solution is not None and solution.answer == "unknown", None
+    shown = args.explain or args.animation is not None or args.picture is not None
+    if shown and solution is not None and not unknown and args.construction == "compact":
+        explanation = explain(solution)
+    _write_files(args, reduction, solution, explanation)
+    result = reduction if solution is None else solution
+    output = _Output(result, explanation if args.explain else None, with_board=not args.no_board)
+    return Reply(output, UNKNOWN if unknown else ANSWERED)
 
 
-def _write_files(args: Namespace, reduction: Reduction, solution: Solution | None) -> None:
+def _write_files(
+    args: Namespace, reduction: Reduction, solution: Solution | None, explanation: Explanation | None
+) -> None:
     if args.output is not None:
         if solution is None:
             write_record(reduction.record(), args.output)
@@ -132,10 +181,16 @@ def _write_files(args: Namespace, reduction: Reduction, solution: Solution | Non
             note_unwritten(args.output, solution.answer)
         else:
             write_record(reduction.record(solution.moves), args.output)
-    slides = None if solution is None else solution.slides
-    for path, draw, inches in (args.picture, draw_reduction, board_inches), (args.graph, draw_routes, graph_inches):
-        if path is not None:
-            save_figure(draw(reduction, slides, new_figure(inches(reduction)).add_subplot()), path)
+    slides = explanation.slides if explanation else None if solution is None else solution.slides
+    if args.picture is not None:
+        save_reduction(reduction, slides, args.picture)
+    if args.graph is not None:
+        save_figure(draw_routes(reduction, slides, new_figure(graph_inches(reduction)).add_subplot()), args.graph)
+    if args.animation is not None:
+        if explanation:
+            save_animation(explanation.timeline, args.animation, progress=not args.quiet)
+        else:
+            note_unwritten(args.animation, "unknown")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

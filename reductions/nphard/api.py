@@ -3,21 +3,18 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal, overload
 
-from reductions.nphard.construction import (
-    MAX_TARGET_RANK,
-    PALETTES,
-    Scaling,
-    block_frame,
-    lay_out,
-    layout_shape,
-    palette_tiles,
-    route_graph,
-    tile_blocks,
-    tile_cells,
-    without_empty_clauses,
+from reductions.nphard import compact, routes
+from reductions.nphard.results import (
+    Assignment,
+    CompactReduction,
+    Reduction,
+    RoutesReduction,
+    Solution,
+    checked_reduction,
 )
-from reductions.nphard.results import Assignment, Reduction, Solution, checked_reduction
+from reductions.nphard.routes import MAX_TARGET_RANK, PALETTES, palette_tiles
 from reductions.nphard.search import GameSearch, spawn_ranks
 from toolkit._budget import Budget
 from toolkit._progress import progress_display
@@ -34,37 +31,95 @@ from toolkit.games.tiles import PowersOfTwo, Tiles
 from toolkit.sat.solvers import DEFAULT, Session
 
 MAX_CELLS = 500_000_000  # a byte each, and two more while the board is played on
-_MAX_LITERALS_READ = 20_000  # far past any board that fits; a longer file is not read to its end
+_MAX_LITERALS_READ = 20_000  # past any 3-CNF whose board fits; a longer file is not read to its end
+_MAX_VARIABLES = 100_000  # those that no clause uses take no room on a compact board
+CONSTRUCTIONS = ("routes", "compact")
 SPAWNS = ("any", "random", "helpful", "hostile", "none")  # one board serves all but the last
 
 Formula = Cnf | Source | Iterable[Iterable[int]]
 
 
-def build(formula: Formula, game: str | Rules = "2048", *, spawns: str = "any", tile: int | None = None) -> Reduction:
-    """The board of a formula: a `Cnf`, a list of clauses, a DIMACS file or its text. `tile` changes the target.
+@overload
+def build(
+    formula: Formula,
+    game: str | Rules = ...,
+    *,
+    spawns: str = ...,
+    tile: int | None = ...,
+    construction: Literal["routes"] = ...,
+) -> RoutesReduction: ...
+@overload
+def build(
+    formula: Formula,
+    game: str | Rules = ...,
+    *,
+    spawns: str = ...,
+    tile: int | None = ...,
+    construction: Literal["compact"],
+) -> CompactReduction: ...
+@overload
+def build(
+    formula: Formula, game: str | Rules = ..., *, spawns: str = ..., tile: int | None = ..., construction: str
+) -> Reduction: ...
+def build(
+    formula: Formula,
+    game: str | Rules = "2048",
+    *,
+    spawns: str = "any",
+    tile: int | None = None,
+    construction: str = "routes",
+) -> Reduction:
+    """A board on which a fixed tile can be made exactly if the formula is satisfiable.
 
-    `game` is any whose tiles merge as those of 2048 or Threes! do, on a plain rectangle. Others are refused.
+    Parameters
+    ----------
+    formula
+        A `Cnf`, a list of clauses, a DIMACS file or its text.
+    game
+        Any whose tiles merge as those of 2048 or Threes! do, on a plain rectangle. Others are refused.
+    spawns
+        `none` for 2048 without spawns. Otherwise one board serves random, helpful and hostile spawns.
+    tile
+        The target. By default 2048, in Threes! 768, and on a compact board 131072.
+    construction
+        `routes`, or `compact`: a far smaller board, but only for 2048 with spawns, and a target of 131072 or more.
 
-    >>> reduction = build([[1, -2], [2]])
+    Returns
+    -------
+    Reduction
+        The board. It maps assignments to winning slides, and back.
+
+    Examples
+    --------
+    >>> reduction = build([[1, -2], [2]], construction="compact")
     >>> reduction.shape, reduction.target
-    ((72, 147), 2048)
+    ((11, 16), 131072)
     >>> reduction.assignment_for(reduction.slides_for([1, 2]))
     (1, 2)
+    >>> build([[1, -2], [2]]).shape
+    (72, 147)
     """
     cnf, rules = as_cnf(formula), get_rules(game)
-    tiles = _checked_rules(rules, spawns)
-    target_rank = _target_rank(rules, tiles, tile)
+    tiles = _checked_rules(rules, spawns, construction)
+    target_rank = _target_rank(rules, tiles, tile, construction)
     if spawns != "none":
         _check_dealer(rules, tiles, target_rank)
-    frame, _ = checked_size(cnf, spawns)
-    graph = route_graph(without_empty_clauses(cnf))
-    layout = lay_out(graph)
-    if spawns == "none":
-        ranks = tile_blocks(layout, frame, tiles, target_rank)
+    checked_shape(cnf, spawns, construction)
+    claim = cnf, rules, "none" if spawns == "none" else "any", rules.tiles.value(target_rank)
+    reduction: Reduction
+    if construction == "compact":
+        benches = compact.lay_out(cnf)
+        reduction = CompactReduction(*claim, compact.tile_cells(benches, target_rank), benches)
     else:
-        spawns, ranks = "any", tile_cells(layout, tiles, target_rank)
-    ranks.flags.writeable = False
-    return Reduction(cnf, rules, spawns, rules.tiles.value(target_rank), graph, layout, frame, ranks)
+        graph, frame = routes.route_graph(routes.without_empty_clauses(cnf)), _frame(cnf, spawns)
+        layout = routes.lay_out(graph)
+        if spawns == "none":
+            ranks = routes.tile_blocks(layout, frame, tiles, target_rank)
+        else:
+            ranks = routes.tile_cells(layout, tiles, target_rank)
+        reduction = RoutesReduction(*claim, ranks, layout, graph, frame)
+    reduction.ranks.flags.writeable = False
+    return reduction
 
 
 def as_cnf(formula: Formula) -> Cnf:
@@ -76,7 +131,8 @@ def as_cnf(formula: Formula) -> Cnf:
                 return parse_dimacs(formula, max_literals=_MAX_LITERALS_READ)
             return read_dimacs(formula, max_literals=_MAX_LITERALS_READ)
         except TooLarge as error:
-            raise TooLarge(f"{error}; the largest board, of {MAX_CELLS:,} cells, holds about 1,000 literals") from None
+            room = "about 1,000 literals, or 10,000 if it is compact"
+            raise TooLarge(f"{error}; the largest board, of {MAX_CELLS:,} cells, holds {room}") from None
     try:
         clauses = tuple(map(tuple, formula))
         return Cnf(max((abs(literal) for clause in clauses for literal in clause), default=0), clauses)
@@ -84,29 +140,42 @@ def as_cnf(formula: Formula) -> Cnf:
         raise InputError("expected a formula: a Cnf, a DIMACS file, or clauses such as [[1, -2], [2]]") from None
 
 
-def checked_size(formula: Cnf, spawns: str) -> tuple[Scaling, tuple[int, int]]:
-    """The board's frame and shape, by arithmetic alone."""
-    formula = without_empty_clauses(formula)
-    counts = formula.variables, sum(map(len, formula.clauses))
-    frame = block_frame(*counts) if spawns == "none" else Scaling()
-    rows, cols = frame.shape(layout_shape(*counts))
+def checked_shape(formula: Cnf, spawns: str, construction: str) -> tuple[int, int]:
+    """The board's shape, before any tile is placed."""
+    if construction == "compact":
+        if formula.variables > _MAX_VARIABLES:
+            raise TooLarge(f"an assignment lists up to {_MAX_VARIABLES:,} variables, not {formula.variables:,}")
+        rows, cols = compact.lay_out(formula).shape
+    else:
+        rows, cols = _frame(formula, spawns).shape(routes.layout_shape(*_counts(formula)))
     if rows * cols > MAX_CELLS:
-        used = len({abs(literal) for clause in formula.clauses for literal in clause})
-        unused = f"; the clauses use only {used:,} of the variables" * (2 * used < formula.variables)
+        (variables, literals), used = _counts(formula), len({abs(x) for clause in formula.clauses for x in clause})
+        wasteful = construction == "routes" and 2 * used < variables
         raise TooLarge(
-            f"{plural(counts[0], 'variable')} and {plural(counts[1], 'literal')} need a board of {rows}x{cols}, "
-            f"and the limit is {MAX_CELLS:,} cells{unused}"
+            f"{plural(variables, 'variable')} and {plural(literals, 'literal')} need a board of {rows}x{cols}, "
+            f"and the limit is {MAX_CELLS:,} cells" + f"; the clauses use only {used:,} of the variables" * wasteful
         )
-    return frame, (rows, cols)
+    return rows, cols
 
 
-def _checked_rules(rules: Rules, spawns: str) -> Tiles:
+def _counts(formula: Cnf) -> tuple[int, int]:
+    formula = routes.without_empty_clauses(formula)
+    return formula.variables, sum(map(len, formula.clauses))
+
+
+def _frame(formula: Cnf, spawns: str) -> routes.Scaling:
+    return routes.block_frame(*_counts(formula)) if spawns == "none" else routes.Scaling()
+
+
+def _checked_rules(rules: Rules, spawns: str, construction: str) -> Tiles:
     """Refuses what the proof does not cover, and returns the tiles whose palette serves.
 
     With spawns the board stays full but for one cell, so both slide rules and both spawn places play alike.
     """
     if spawns not in SPAWNS:
         raise InputError(f"spawns must be {alternatives(SPAWNS)}, not {quoted(str(spawns))}")
+    if construction not in CONSTRUCTIONS:
+        raise InputError(f"the construction must be {alternatives(CONSTRUCTIONS)}, not {quoted(str(construction))}")
     require_parts(rules, "the reduction", ignoring=["score"])
     if shaped := [PARTS[part] for part in differences(rules, get_rules()) if part in ("topology", "walls", "depth")]:
         raise Unsupported(f"the reduction lays out a plain rectangle of its own; leave out the {' and '.join(shaped)}")
@@ -115,19 +184,28 @@ def _checked_rules(rules: Rules, spawns: str) -> Tiles:
             f"there is no reduction to {rules.name}: its tiles must slide and merge as those of 2048 or Threes! do. "
             "Choose 2048, threes, threes-kylen314 or fives"
         )
+    if construction == "compact" and (spawns == "none" or not isinstance(tiles, PowersOfTwo)):
+        raise Unsupported(
+            "the compact construction needs tiles that merge as those of 2048 do, and a spawn in each move; "
+            "the construction routes serves Threes!, and 2048 without spawns"
+        )
     if spawns == "none" and not (isinstance(tiles, PowersOfTwo) and rules.slide_rule is slide_to_wall):
         raise Unsupported("without spawns there is a reduction only to 2048: in Threes! gaps can be steered into sites")
     return tiles
 
 
-def _target_rank(rules: Rules, tiles: Tiles, tile: int | None) -> int:
+def _target_rank(rules: Rules, tiles: Tiles, tile: int | None, construction: str) -> int:
     palette, label = PALETTES[tiles], rules.tiles.label
-    rank = tiles.rank(palette.usual_target) if tile is None else rules.tiles.rank(whole_number(tile, "the tile", 1))
-    least, largest = tiles.rank(palette.least_target), min(rules.final_rank or MAX_TARGET_RANK, MAX_TARGET_RANK)
+    least, usual = map(tiles.rank, (palette.least_target, palette.usual_target))
+    if construction == "compact":
+        least = usual = compact.TARGET_RANK
+    rank = usual if tile is None else rules.tiles.rank(whole_number(tile, "the tile", 1))
+    largest = min(rules.final_rank or MAX_TARGET_RANK, MAX_TARGET_RANK)
     if largest < least:
         raise Unsupported(f"the reduction needs tiles up to {label(least)}, and this game ends at {label(largest)}")
     if not least <= rank <= largest:
-        raise InputError(f"in {rules.name} the target must be from {label(least)} to {label(largest)}")
+        where = "on a compact board" if construction == "compact" else f"in {rules.name}"
+        raise InputError(f"{where} the target must be from {label(least)} to {label(largest)}")
     return rank
 
 

@@ -1,38 +1,35 @@
 """A formula's board, which maps assignments to winning slides and back, and what the game says of it."""
 
 import textwrap
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar, TypeVar
 
-from reductions.nphard.construction import (
-    GOAL,
-    Layout,
-    Ranks,
-    RouteGraph,
-    Scaling,
-    choices,
-    followed_route,
-    route_of,
-    without_empty_clauses,
-)
+from reductions.nphard import compact, routes, walks
+from reductions.nphard.compact_drawing import board_diagram
+from reductions.nphard.routes import Ranks
 from reductions.nphard.search import play_out
 from toolkit._results import Html, Result, YesOrNo, alternatives, facts, plural
+from toolkit.draw import Diagram
+from toolkit.draw.figures import MAX_TILES
 from toolkit.draw.notebook import ranks_html
-from toolkit.errors import CheckFailed, IllegalStep, InputError, TooLarge
+from toolkit.errors import CheckFailed, IllegalStep, InputError, TooLarge, Unsupported
 from toolkit.formats import Cnf
 from toolkit.formats.text import quoted
 from toolkit.games import DIRECTIONS, Board, Move, Record, Rules
 from toolkit.games.record import placements
 
-if TYPE_CHECKING:
-    pass
 MAX_WRITTEN_CELLS = 5_000_000  # as a Board, in JSON or in a record
 Assignment = Iterable[int] | Mapping[int, bool]
 Slides = Record | Iterable[str]
 
+Kind = TypeVar("Kind", bound="Reduction")
+
+SLIDE_NAMES = {"L": "Left", "R": "Right", "U": "Up", "D": "Down"}
 _SLIDES_SHOWN = 400
+_MAX_SHOWN_CELLS = 5000  # as a diagram, in a notebook or in LaTeX
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,24 +40,35 @@ class Reduction(Result):
     rules: Rules
     spawns: str
     target: int
-    graph: RouteGraph
-    layout: Layout
-    frame: Scaling
     ranks: Ranks
+    layout: routes.Layout | compact.Layout
+
+    construction: ClassVar[str]
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.frame.shape(self.layout.shape)
+        rows, cols = self.ranks.shape
+        return rows, cols
 
     @property
     def target_rank(self) -> int:
         return self.rules.tiles.rank(self.target)
 
     @property
+    @abstractmethod
     def most_moves(self) -> int:
-        """If the target can be made at all, then in this many moves: each clause has a door that stays open."""
-        formula = without_empty_clauses(self.formula)
-        return 2 * (2 * formula.variables + 2 * sum(map(len, formula.clauses)) + len(formula.clauses) + 1)
+        """If the target can be made at all, then in this many moves."""
+
+    @abstractmethod
+    def _slides(self, true_literals: set[int]) -> str:
+        """The slides that the layout gives a satisfying assignment."""
+
+    @abstractmethod
+    def _assignment(self, slides: str) -> tuple[int, ...] | None:
+        """The assignment that the layout reads in these slides, if they lead to its goal."""
+
+    @abstractmethod
+    def _layout_facts(self) -> dict[str, str]: ...
 
     @property
     def board(self) -> Board:
@@ -76,11 +84,11 @@ class Reduction(Result):
 
     def slides_for(self, assignment: Assignment) -> str:
         """The winning slides of a satisfying assignment: its true literals, or a dict. A variable left out is false."""
-        true_literals = set(_completed(assignment, self.formula.variables))
+        true_literals = set(completed(assignment, self.formula.variables))
         for number, clause in enumerate(self.formula.clauses, 1):
             if true_literals.isdisjoint(clause):
                 raise InputError(f"the assignment makes clause {number} false: {' '.join(map(str, (*clause, 0)))}")
-        return "".join(self.layout.slides[edge] for edge in route_of(self.graph, true_literals)[1:])
+        return self._slides(true_literals)
 
     def assignment_for(self, slides: Slides) -> tuple[int, ...]:
         """The true literals that winning slides, or those of a record, spell. They are played, to see that they win."""
@@ -92,9 +100,8 @@ class Reduction(Result):
     def won_game(self, slides: str) -> tuple[tuple[Move, ...], tuple[int, ...]]:
         """The moves, with real spawns, and the assignment. Raises `IllegalStep` unless the slides win."""
         moves = play_out(self.ranks, self.rules, slides, self.target_rank, spawns=self.spawns != "none")
-        route = followed_route(self.graph, self.layout, slides[: len(moves)])
-        assignment = choices(route)
-        if route[-1][1] != GOAL or any(map(set(assignment).isdisjoint, self.formula.clauses)):
+        assignment = self._assignment(slides[: len(moves)])
+        if assignment is None or any(map(set(assignment).isdisjoint, self.formula.clauses)):
             raise CheckFailed(f"the slides {slides} win, but they spell no satisfying assignment")
         return moves, assignment
 
@@ -117,7 +124,7 @@ class Reduction(Result):
         spawns = "without spawns" if self.spawns == "none" else "whatever spawns"
         return {
             "formula": ", ".join(counts),
-            "routes": f"{len(self.graph):,} vertices, {plural(len(self.layout.columns), 'edge')}",
+            **self._layout_facts(),
             "board": f"{rows}x{cols}, {rows * cols:,} cells, {len(self.layout.sites):,} sites",
             "claim": f"in {self.rules}, {spawns}, {self.target} can be made exactly if the formula is satisfiable",
         }
@@ -128,6 +135,7 @@ class Reduction(Result):
         return {
             **self.rules.to_json(),
             "spawns": self.spawns,
+            "construction": self.construction,
             "variables": self.formula.variables,
             "clauses": len(self.formula.clauses),
             "rows": self.shape[0],
@@ -137,6 +145,68 @@ class Reduction(Result):
             "most_moves": self.most_moves,
             "board": self.board.to_json() if board else None,
         }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RoutesReduction(Reduction):
+    """Its plays are the routes through `graph`."""
+
+    layout: routes.Layout
+    graph: routes.RouteGraph
+    frame: routes.Scaling
+
+    construction = "routes"
+
+    @property
+    def most_moves(self) -> int:
+        formula = routes.without_empty_clauses(self.formula)  # each clause has a door that stays open
+        return 2 * (2 * formula.variables + 2 * sum(map(len, formula.clauses)) + len(formula.clauses) + 1)
+
+    def _slides(self, true_literals: set[int]) -> str:
+        return "".join(self.layout.slides[edge] for edge in routes.route_of(self.graph, true_literals)[1:])
+
+    def _assignment(self, slides: str) -> tuple[int, ...] | None:
+        route = routes.followed_route(self.graph, self.layout, slides)
+        return routes.choices(route) if route[-1][1] == routes.GOAL else None
+
+    def _layout_facts(self) -> dict[str, str]:
+        return {"routes": f"{len(self.graph):,} vertices, {plural(len(self.layout.columns), 'edge')}"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CompactReduction(Reduction):
+    """Its plays seat each false literal on a bench of its clause."""
+
+    layout: compact.Layout
+
+    construction = "compact"
+
+    @property
+    def diagram(self) -> Diagram:
+        """The board with its formula, variables and benches by name."""
+        check_diagram(self.shape, "a diagram")
+        return board_diagram(self.formula, self.layout, self.board, self.target)
+
+    def _parts(self) -> list[object]:
+        return [facts(self._facts()), self.diagram] if self.ranks.size <= _MAX_SHOWN_CELLS else super()._parts()
+
+    @property
+    def most_moves(self) -> int:
+        chains = self.layout.chains
+        return sum(2 + 2 * max(len(chains[x].stops), len(chains[-x].stops)) for x in self.layout.controls)
+
+    def _slides(self, true_literals: set[int]) -> str:
+        return "".join(slide for _, slide in walks.walk_of(self.layout, true_literals))
+
+    def _assignment(self, slides: str) -> tuple[int, ...] | None:
+        walk, variables = walks.follow(self.layout, slides), self.formula.variables
+        own = [literal for literal in walks.choices(walk) if abs(literal) <= variables]
+        return tuple(completed(own, variables)) if walks.is_won(walk) else None
+
+    def _layout_facts(self) -> dict[str, str]:
+        clauses = self.layout.clauses
+        benches = f"{sum(len(clause.literals) - 1 for clause in clauses):,} for {plural(len(clauses), 'clause')}"
+        return {"benches": benches + " of up to three literals" * any(clause.part for clause in clauses)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -219,6 +289,12 @@ def checked_reduction(reduction: Reduction) -> Reduction:
     return reduction
 
 
+def checked_construction(reduction: Reduction, kind: type[Kind], purpose: str) -> Kind:
+    if not isinstance(checked := checked_reduction(reduction), kind):
+        raise Unsupported(f"{purpose} needs the construction {kind.construction}, not {checked.construction}")
+    return checked
+
+
 def check_written(shape: tuple[int, int], form: str, advice: str) -> None:
     if prod(shape) > MAX_WRITTEN_CELLS:
         raise TooLarge(
@@ -226,7 +302,14 @@ def check_written(shape: tuple[int, int], form: str, advice: str) -> None:
         )
 
 
-def _completed(assignment: Assignment, variables: int) -> list[int]:
+def check_diagram(shape: tuple[int, int], form: str) -> None:
+    if prod(shape) > MAX_TILES:
+        raise TooLarge(
+            f"the board has {prod(shape):,} cells, and the limit for {form} is {MAX_TILES:,}: about 20 clauses"
+        )
+
+
+def completed(assignment: Assignment, variables: int) -> list[int]:
     if isinstance(assignment, Mapping):
         assignment = [variable if value else -variable for variable, value in assignment.items()]
     given = list(assignment) if isinstance(assignment, Iterable) else [assignment]

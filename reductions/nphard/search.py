@@ -101,6 +101,16 @@ def play_out(
     ranks: "Array", rules: Rules, slides: str, target_rank: int, *, spawns: bool, seed: int = 0
 ) -> tuple[Move, ...]:
     """The moves up to the one that makes the target. Raises `IllegalStep` if the slides do not get there."""
+    moves, ending = play_slides(ranks, rules, slides, target_rank, spawns=spawns, seed=seed)
+    if ending != "won":
+        raise IllegalStep(f"the slides end before {rules.tiles.label(target_rank)} is made")
+    return moves
+
+
+def play_slides(
+    ranks: "Array", rules: Rules, slides: str, target_rank: int, *, spawns: bool, seed: int = 0
+) -> tuple[tuple[Move, ...], str]:
+    """The moves, none past the target, and whether the game is then `won`, `lost` or `unfinished`."""
     from reductions.arrays import ArrayBoard
 
     board, dealer, rng = ArrayBoard(ranks, rules), rules.dealer, Random(seed)
@@ -116,5 +126,5 @@ def play_out(
             spawned.append(Placement(*cell, rules.tiles.value(rank)))
         moves.append(Move(direction, tuple(spawned)))
         if board.top_rank >= target_rank:
-            return tuple(moves)
-    raise IllegalStep(f"the slides end before {rules.tiles.label(target_rank)} is made")
+            return tuple(moves), "won"
+    return tuple(moves), "unfinished" if board.directions() else "lost"

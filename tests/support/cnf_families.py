@@ -4,7 +4,7 @@ from itertools import combinations, product
 from math import prod
 from random import Random
 
-from reductions.nphard.construction import GOAL, START
+from reductions.nphard.routes import GOAL, START
 from toolkit.formats import Cnf
 
 BOARDS = {

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reductions.arrays import ArrayBoard
-from reductions.nphard import api, build, construction, solve
+from reductions.nphard import api, build, routes, solve
 from reductions.nphard.search import GameSearch
 from tests.support.cnf_families import boards_by_the_graph
 from toolkit._budget import Budget
@@ -14,26 +14,26 @@ from toolkit.games import get_rules
 from toolkit.games.tiles import PowersOfTwo
 
 CONTRADICTION = [[1], [-1]]
-anchor_side, add_ring, route_graph = construction._anchor_side, construction._add_ring, api.route_graph
-TWO_COLOURS = {PowersOfTwo(): construction.PALETTES[PowersOfTwo()]._replace(background=((8, 16), (16, 8)))}
+anchor_side, add_ring, route_graph = routes._anchor_side, routes._add_ring, routes.route_graph
+TWO_COLOURS = {PowersOfTwo(): routes.PALETTES[PowersOfTwo()]._replace(background=((8, 16), (16, 8)))}
 
 # What to replace, by what; the board's options; and the tile that spawns in the game that exploits it.
 BREAKS = {
-    "all anchors flipped": ((construction, "_anchor_side", lambda *site: -anchor_side(*site)), {}, 2),
-    "door anchors flipped": ((construction, "_anchor_side", lambda _, *site: anchor_side(False, *site)), {}, 2),
+    "all anchors flipped": ((routes, "_anchor_side", lambda *site: -anchor_side(*site)), {}, 2),
+    "door anchors flipped": ((routes, "_anchor_side", lambda _, *site: anchor_side(False, *site)), {}, 2),
     "join anchors flipped": (
-        (construction, "_anchor_side", lambda door, at, ins: anchor_side(door, at, ins) * (-1 if len(ins) == 2 else 1)),
+        (routes, "_anchor_side", lambda door, at, ins: anchor_side(door, at, ins) * (-1 if len(ins) == 2 else 1)),
         {},
         2,
     ),
-    "two colours": ((construction, "PALETTES", TWO_COLOURS), {}, 2),
-    "no ring": ((construction, "_add_ring", lambda *_: None), {"game": "threes"}, 6),
+    "two colours": ((routes, "PALETTES", TWO_COLOURS), {}, 2),
+    "no ring": ((routes, "_add_ring", lambda *_: None), {"game": "threes"}, 6),
     "the ring of 768 for 1536": (
-        (construction, "_add_ring", lambda ranks, target_rank: add_ring(ranks, target_rank - 1)),
+        (routes, "_add_ring", lambda ranks, target_rank: add_ring(ranks, target_rank - 1)),
         {"game": "threes", "tile": 1536},
         96,
     ),
-    "no padding": ((api, "block_frame", lambda *_: construction.Scaling(2, 0)), {"spawns": "none"}, 0),
+    "no padding": ((routes, "block_frame", lambda *_: routes.Scaling(2, 0)), {"spawns": "none"}, 0),
 }
 
 
@@ -92,8 +92,8 @@ def test_a_join_of_three_has_no_safe_side_for_its_middle_anchor(middle_side, mon
         return (solution.answer, solution.boards) == ("no", boards_by_the_graph(solution.reduction.graph))
 
     assert keeps_to_the_graph()
-    monkeypatch.setattr(api, "route_graph", with_one_join)
-    monkeypatch.setattr(construction, "_anchor_side", side)
+    monkeypatch.setattr(routes, "route_graph", with_one_join)
+    monkeypatch.setattr(routes, "_anchor_side", side)
     assert not keeps_to_the_graph()
 
 
@@ -110,12 +110,12 @@ def test_spawns_meet_if_a_line_fires_twice_or_beside_another(text, slides):
 
 def test_an_empty_clause_must_not_vanish(monkeypatch):
     assert verdict(build([[1], []])) == ("no", 0)
-    monkeypatch.setattr(api, "without_empty_clauses", lambda formula: formula)
+    monkeypatch.setattr(routes, "without_empty_clauses", lambda formula: formula)
     assert verdict(build([[1], []])) == ("check failed", None)
 
 
 def test_a_board_that_cannot_be_won_fails_the_cross_check(monkeypatch):
-    monkeypatch.setattr(api, "route_graph", lambda formula: route_graph(type(formula)(1, CONTRADICTION)))
+    monkeypatch.setattr(routes, "route_graph", lambda formula: route_graph(type(formula)(1, CONTRADICTION)))
     with pytest.raises(CheckFailed, match="the game says no"):
         solve(build([[1], [1]]))
 

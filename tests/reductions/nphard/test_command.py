@@ -1,13 +1,16 @@
 """The command, and its pictures."""
 
 import json
+import shutil
+import subprocess
 from contextlib import nullcontext
 
 import pytest
+from PIL import Image
 
 from reductions.nphard import GADGETS, api, build, draw_gadget, draw_reduction, draw_routes, play
 from reductions.nphard.__main__ import main
-from reductions.nphard.drawing import _SCENES
+from reductions.nphard.routes_drawing import _SCENES
 from tests.support.cnf_families import BOARDS
 from tests.support.processes import answer, run
 from toolkit.draw.figures import new_figure
@@ -69,6 +72,12 @@ def test_counting_and_playing(command):
         (TRUE, "--solve -o missing/game.txt", "no such folder"),
         (TRUE, "--solve -o f.cnf", "cannot hold both"),
         (TRUE, "--picture board.gif", "must end in"),
+        (TRUE, "--solve --explain", "need --construction compact"),
+        (TRUE, "--construction compact --animation a.gif", "need --solve"),
+        (TRUE, "--construction compact --play --animation a.png", "must end in"),
+        (TRUE, "--construction compact --graph a.png", "no route graph"),
+        (TRUE, "--construction compact --game threes", "routes serves Threes!"),
+        (LARGE, "--construction compact --play --animation a.gif", "the limit for --animation is 20,000"),
         (TRUE, "--count", "needs --solve"),
         (TRUE, "--seconds 5", "needs --solve"),
         (TRUE, "--solve --play", "not allowed with"),
@@ -79,6 +88,42 @@ def test_counting_and_playing(command):
 )
 def test_bad_requests_are_refused(command, formula, options, cause):
     assert cause in command(formula, options, status=2)[1]
+
+
+def test_the_compact_construction_gives_the_librarys_board_and_a_record(command):
+    said, _ = command(TRUE, "--construction compact --solve --json -o game.txt")
+    assert said.items() >= build([[-1]], construction="compact").to_json().items()
+    assert (said["construction"], said["assignment"], replay("game.txt").max_tile) == ("compact", [-1], 2**17)
+
+
+def test_a_no_is_explained_by_a_play_that_sticks(command, tmp_path):
+    said, _ = command(FALSE, "--construction compact --solve --explain --json --animation a.html --picture a.svg")
+    assert (said["answer"], said["explanation"]["outcome"], said["explanation"]["stuck_clause"]) == ("no", "stuck", 1)
+    assert "sticks" in (tmp_path / "a.html").read_text()
+    assert "sticks" in (tmp_path / "a.svg").read_text()
+    text, _ = command("p cnf 2 3\n1 0\n2 0\n-1 -2 0\n", "--construction compact --play --explain")
+    assert text.isascii()
+    assert "sticks at clause" in text
+
+
+def test_a_gif_has_a_frame_for_each_board(command, tmp_path):
+    said, _ = command(TRUE, "--construction compact --assignment=-1 --json --animation a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.n_frames == said["moves"] + 1
+
+
+def test_an_unknown_is_not_animated(command, tmp_path):
+    _, notes = command(FALSE, "--construction compact --solve --seconds 1e-9 --explain --animation a.gif", status=3)
+    assert "a.gif was not written" in notes
+    assert not (tmp_path / "a.gif").exists()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_tikz_of_a_compact_board_compiles(command, tmp_path):
+    command("p cnf 4 2\n1 2 3 4 0\n-1 0\n", "--construction compact --play --picture board.tex")
+    assert "clause 1.2" in (tmp_path / "board.tex").read_text()
+    subprocess.run(["pdflatex", "-halt-on-error", "board.tex"], check=True, capture_output=True, input=b"")
+    assert (tmp_path / "board.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_a_long_search_is_announced_and_ctrl_c_gives_unknown(command, monkeypatch):

@@ -44,6 +44,18 @@ def test_a_model_of_the_boards_cnf_is_a_model_of_the_formula(formula, board):
     assert all(set(assignment) & set(clause) for clause in formula.clauses)
 
 
+@pytest.mark.parametrize(
+    ("clauses", "assignment"),
+    [([[1]], (1,)), ([[-1]], (-1,)), ([[1], [-1]], None), slow([[1, 2], [-1]], (-1, 2))],
+    ids=str,
+)
+def test_the_cnf_of_a_compact_board_has_the_formulas_answer(clauses, assignment):
+    reduction = build(clauses, construction="compact")
+    found = decide(ask(reduction.board, tile=reduction.target, moves=reduction.most_moves), **QUICKEST)
+    assert found.answer == ("yes" if assignment else "no")
+    assert (found.record and reduction.assignment_for(found.record)) == assignment
+
+
 @pytest.mark.parametrize(("slides", "expected"), [("RURULUR", "yes"), ("LULDRULUR", "no")], ids=["open", "shut"])
 def test_the_cnf_of_a_door_is_satisfiable_only_if_it_is_open(slides, expected):
     """The door is cut from the board of (x1) just as the route tries it. Passing leaves a 4 on its landing cell."""

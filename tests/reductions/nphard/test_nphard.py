@@ -9,7 +9,7 @@ import pytest
 
 from reductions.arrays import MARKER, ArrayBoard
 from reductions.nphard import build, play, solve
-from reductions.nphard.construction import GOAL, START
+from reductions.nphard.routes import GOAL, START
 from reductions.nphard.search import play_out, spawn_ranks
 from tests.support.cnf_families import (
     BOARDS,

@@ -1,4 +1,4 @@
-"""From a formula to tiles, in three steps.
+"""The routes construction: from a formula to tiles, in three steps.
 
 1. *Routes*: a graph whose routes from start to goal through open doors are the satisfying assignments. A route first
    gives each variable a value, and shuts the door of every occurrence that this makes false. It must then pass one
