@@ -98,7 +98,10 @@ class Command(ArgumentParser):
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,  # a later flag would make today's abbreviation ambiguous
         )
-        self.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+        add = self.add_mutually_exclusive_group().add_argument
+        add("--json", action="store_true", help="print one JSON object and nothing else")
+        add("--latex", action="store_true", help="print the tables and boards as LaTeX, for a document of yours")
+        add("--latex-document", action="store_true", help="the same as a whole file, which pdflatex compiles")
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}\n{self.format_usage().rstrip()}")
@@ -175,8 +178,13 @@ class Command(ArgumentParser):
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
-                result, status, more_text = answer(self.parse_args(arguments))
-            _print(json.dumps(result.to_json()) if as_json else f"{result}\n\n{more_text}".rstrip())
+                result, status, more_text = answer(args := self.parse_args(arguments))
+            if args.latex or args.latex_document:
+                from toolkit.draw import to_latex
+
+                _print(to_latex([result, more_text], standalone=args.latex_document))
+            else:
+                _print(json.dumps(result.to_json()) if as_json else f"{result}\n\n{more_text}".rstrip())
         except InputError as error:
             return _fail(f"error: {error}", BAD_INPUT, as_json)
         except CheckFailed as error:

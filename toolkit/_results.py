@@ -29,13 +29,23 @@ def alternatives(items: Iterable[object]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
+class Padded(str):
+    """A table as text, which still knows its cells, so that LaTeX can have them."""
+
+    table: "Table"
+
+
 def text_table(rows: Sequence[Sequence[str]], align: str) -> str:
     """Pad the columns; `align` holds one `<` or `>` for each."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)).rstrip()
-        for row in rows
+    text = Padded(
+        "\n".join(
+            "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)).rstrip()
+            for row in rows
+        )
     )
+    text.table = Table(rows, align)
+    return text
 
 
 def html_text(text: str) -> str:
@@ -65,7 +75,7 @@ class Table:
     headed: bool = True
 
     def __str__(self) -> str:
-        return text_table(self.rows, self.align)
+        return str(text_table(self.rows, self.align))
 
     def _repr_html_(self) -> str:
         def line(row: Sequence[str], tag: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.replay.test_explained import GAME, explain
 from toolkit.games import random_game
 from toolkit.replay import Timeline, replay, save_animation
 
@@ -203,3 +204,46 @@ def test_an_exported_page_plays_from_a_file(page, tmp_path, shape):
         expect(page.locator("#image")).to_be_visible()
     assert [event for event in events if not event.startswith("data:")] == [(tmp_path / "game.html").as_uri()]
     page.screenshot(path=tmp_path / "page.png")
+
+
+def test_the_player_shows_diagrams_stop_by_stop(page, lab):
+    folder, address = lab
+    cells = [
+        f"{IMPORTS}\nfrom tests.replay.test_explained import GAME, Timeline, explain",
+        "rounds = Timeline(GAME, explain=explain, stops=[0, 5, 12, 20])\nPlayer(rounds)",
+        "Player([rounds[3].diagram, rounds[4].diagram])",
+        "rounds.strip()",
+    ]
+    nbformat.write(notebook(cells), folder / "diagrams.ipynb")
+    page.goto(address.format("diagrams.ipynb"))
+    expect(page.get_by_text("| Idle")).to_be_visible()
+    command(page, "notebook:run-all-cells")
+    game, listed, strip = (page.locator(".jp-Cell-outputArea").nth(place) for place in range(1, 4))
+
+    sizes = []
+    for move in 5, 12:
+        game.get_by_title("one move on").click()
+        expect(game).to_contain_text(f"move {move}:")
+        expect(game.locator("img")).not_to_have_js_property("naturalWidth", 0)
+        sizes.append(game.locator("img").bounding_box())
+    assert sizes[0] == sizes[1]
+    game.locator(".widget-play button").first.click()
+    expect(game).to_contain_text("move 20:")
+    listed.get_by_title("last move").click()
+    expect(listed.get_by_alt_text("Step4")).to_be_visible()
+    expect(strip.locator("img")).to_have_count(4)
+    page.screenshot(path=folder / "diagrams.png")
+
+
+def test_a_page_of_diagrams_fills_the_window_and_obeys_a_remote_control(page, tmp_path):
+    save_animation(Timeline(GAME, explain=explain, stops=[0, 5, 12]), tmp_path / "game.html")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto((tmp_path / "game.html").as_uri())
+    page.locator("#slider").focus()
+    for key, move in ("PageDown", 5), ("ArrowRight", 12), ("PageUp", 5):
+        page.keyboard.press(key)
+        expect(page.locator("#caption")).to_contain_text(f"move {move}:")
+    expect(page.locator("#image")).not_to_have_js_property("naturalWidth", 0)
+    assert page.locator("#image").bounding_box()["height"] > 550
+    expect(page.get_by_role("button", name="next")).to_be_in_viewport(ratio=1)
+    page.screenshot(path=tmp_path / "diagrams.png")

@@ -23,13 +23,17 @@ _ANCHORS = {"left": (0, "left,"), "center": (0.5, ""), "right": (1, "right,")}
 
 
 def figure_tikz(figure: Figure) -> str:
-    dpi = figure.dpi
+    dpi, images = figure.dpi, [(image, image.get_interpolation()) for ax in figure.axes for image in ax.images]
     figure.set_dpi(_POINTS_PER_INCH)
+    for image, _ in images:
+        image.set_interpolation("none")  # so that it comes as its own cells, rather than as the page's pixels
     try:
         figure.draw(writer := _Writer(Bbox(figure.bbox.get_points())))
         left, bottom, right, top = figure.get_tightbbox(writer).extents * _POINTS_PER_INCH
     finally:
         figure.set_dpi(dpi)
+        for image, interpolation in images:
+            image.set_interpolation(interpolation)
     bounds = f"\\useasboundingbox ({left:.2f}bp,{bottom:.2f}bp) rectangle ({right:.2f}bp,{top:.2f}bp);"
     return "\n".join(["\\begin{tikzpicture}", bounds, *writer.lines, "\\end{tikzpicture}"])
 
@@ -46,7 +50,7 @@ class _Writer(RendererBase):
     """It writes the quick commands of PGF, the layer below TikZ, as a figure has thousands of paths."""
 
     def __init__(self, page: Bbox) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.lines: list[str] = []
         self._page, self._segments = page, 0
 
@@ -60,19 +64,19 @@ class _Writer(RendererBase):
         return True
 
     def draw_path(self, gc: GraphicsContextBase, path: Path, transform: Any, rgbFace: Any = None) -> None:
-        stroked, filled = gc.get_linewidth() > 0 and gc.get_rgb()[3] > 0, rgbFace is not None
+        stroked, filled = bool(gc.get_linewidth() > 0 and gc.get_rgb()[3] > 0), rgbFace is not None
         opacity = 1 if not filled else gc.get_alpha() if gc.get_forced_alpha() else (*rgbFace, 1)[3]
-        filled = filled and opacity > 0
+        filled = filled and bool(opacity > 0)
         if not (stroked or filled) or not (outline := list(self._outline(path, transform, filled))):
             return
         style = ""
         if filled:
             style += _colour(rgbFace, "face") + "\\pgfsetfillcolor{face}"
-            style += f"\\pgfsetfillopacity{{{opacity:.2f}}}" * (opacity < 1)
+            style += f"\\pgfsetfillopacity{{{opacity:.2f}}}" if opacity < 1 else ""
         if stroked:
             style += _colour(gc.get_rgb(), "edge") + "\\pgfsetstrokecolor{edge}"
             style += f"\\pgfsetlinewidth{_points([gc.get_linewidth()])}\\pgfsetroundjoin"
-            style += f"\\pgfsetstrokeopacity{{{gc.get_rgb()[3]:.2f}}}" * (gc.get_rgb()[3] < 1)
+            style += f"\\pgfsetstrokeopacity{{{gc.get_rgb()[3]:.2f}}}" if gc.get_rgb()[3] < 1 else ""
             offset, dashes = gc.get_dashes()
             style += f"\\pgfsetdash{{{_points(dashes)}}}{_points([offset])}" if dashes is not None else ""
         self._write(gc, [style, *outline, f"\\pgfusepathq{'fill' * filled}{'stroke' * stroked}"])

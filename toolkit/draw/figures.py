@@ -180,6 +180,8 @@ def save_figure(drawn: "Figure | Axes", path: Source, *, dpi: float = DOTS_PER_I
     A `.tex` file compiles alone, and a `.tikz` file is the fragment.
     """
     check_picture_path(path)
+    if not hasattr(drawn, "get_figure"):
+        raise InputError(f"expected a figure or axes, not a {type(drawn).__name__}; Diagram(board).save writes a board")
     figure, data = drawn.get_figure(root=True), BytesIO()
     if figure is None:
         raise InputError("these axes belong to no figure")

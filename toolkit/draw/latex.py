@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import unescape
 from typing import NamedTuple
 
-from toolkit._results import Html, Shown, Table
+from toolkit._results import Html, Padded, Shown, Table
 from toolkit.draw.diagram import Diagram
 from toolkit.draw.latex_text import document, latex_text
 from toolkit.draw.notebook import Drawable, Gallery, Listing
@@ -15,7 +15,7 @@ from toolkit.games import Board
 
 _MAX_ROWS, _MAX_PAGE_LINES = 50, 70  # a tabular cannot break, so a long table becomes several
 _LONG_CELL, _LONG_LINE = 50, 90  # characters
-_PICTURE_LINES, _SMALL_CELL, _PICTURES_IN_A_ROW = 18, 16, 4
+_PICTURE_LINES, _SMALL_CELL, _PICTURES_IN_A_ROW = 18, 16, 5
 _MATH = re.compile(r"(?<!<span>)\$([^$<]+)\$")
 _POWER = re.compile(r"(?<=\d)\\\^\{\}(\d+)")
 
@@ -32,7 +32,8 @@ def to_latex(shown: object, *, standalone: bool = False) -> str:
     Parameters
     ----------
     shown : Board, Diagram, a result, or what `table`, `side_by_side` or `Timeline.strip` made
-        A picture takes up to 5,000 cells. Within a result, a larger board is replaced by its size.
+        Or a list of those and of plain text. A picture takes up to 5,000 cells. Within a result or a list,
+        a larger board is replaced by its size.
     standalone : bool
         Whether to give a file that pdflatex compiles alone. A fragment needs the packages tikz and amsmath.
 
@@ -54,10 +55,12 @@ def to_latex(shown: object, *, standalone: bool = False) -> str:
     """
     if isinstance(shown, Board | Diagram):
         blocks = [_Block(scene_tikz((Diagram(shown) if isinstance(shown, Board) else shown)._scene), _PICTURE_LINES)]
-    elif hasattr(shown, "_repr_html_") and type(shown).__module__.partition(".")[0] != "builtins":
-        blocks = list(_blocks(shown))
     else:
-        raise InputError(f"expected a board, a diagram, a table or a result, not a {type(shown).__name__}")
+        blocks = []
+        for part in shown if isinstance(shown, list | tuple) else [shown]:
+            if not isinstance(part, Shown | Table | Drawable | str):
+                raise InputError(f"expected a board, a diagram, a table or a result, not a {type(part).__name__}")
+            blocks += _blocks(part)
     if not standalone:
         return "\n\n\\medskip\\noindent\n".join(block.latex for block in blocks)
     pages: list[list[_Block]] = [[]]
@@ -77,9 +80,13 @@ def _page(blocks: Sequence[_Block]) -> str:
 
 def _blocks(part: object) -> Iterator[_Block]:
     if isinstance(part, Listing) and part.names:
-        yield from _tabulars(part._table(lambda board: _Latex(_picture(board, _SMALL_CELL))))
+        yield from _tabulars(
+            part._table(lambda board: _Latex(f"$\\vcenter{{\\hbox{{{_picture(board, _SMALL_CELL)}}}}}$"))
+        )
     elif isinstance(part, Table):
         yield from _tabulars(part)
+    elif isinstance(part, Padded):
+        yield from _tabulars(part.table)
     elif isinstance(part, Drawable):
         yield _Block(_picture(part), _PICTURE_LINES)
     elif isinstance(part, Gallery):

@@ -45,7 +45,7 @@ _DOCUMENT = r"""\documentclass{article}
 \newsavebox{\content}
 \newenvironment{page}{\begin{lrbox}{\content}}{\end{lrbox}%%
   \pdfpagewidth=\dimexpr\wd\content+8pt\relax \pdfpageheight=\dimexpr\ht\content+\dp\content+8pt\relax
-  \shipout\copy\content}
+  \shipout\box\content}
 \hoffset=\dimexpr4pt-1in\relax \voffset=\hoffset
 \begin{document}
 %s
@@ -68,9 +68,10 @@ def _piece(match: re.Match[str]) -> str:
         return _LETTERS[piece]
     if piece.isspace() or piece.isascii():
         return piece if piece.isprintable() else " "
-    letter, *accents = unicodedata.normalize("NFD", piece)
-    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", piece)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{letter}}}"
     return f"(U+{ord(piece):04X})"
 
 

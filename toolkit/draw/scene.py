@@ -1,7 +1,7 @@
 """Where the marks, the labels and the words of a diagram go."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from toolkit.draw.annotations import ARROWS, COLOURS, Label, Mark, colour_code, span
@@ -116,7 +116,7 @@ def _margin(
     for bracketed in False, True:
         group = sorted((item for item in stretches if (item[1] < item[2]) == bracketed), key=lambda item: item[1])
         middles = sorted({(low + high) / 2 for _, low, high in group})
-        closest = min((second - first for first, second in combinations(middles, 2)), default=board.height + 1)
+        closest = min((second - first for first, second in pairwise(middles)), default=board.height + 1)
         size = min(0.9 * sizes.text, 0.86 * max(closest, 1))
         longest = max((text_width(printable(label.text)) for label, _, _ in group), default=0)
         upright = bool(dy) and len(middles) > 1 and (longest + 0.3) * size > closest

@@ -176,6 +176,8 @@ def _of_diagrams(
     shown: Sequence[tuple[str, Diagram]], timeline: Timeline | None, is_gif: bool, fps: float, progress: bool
 ) -> bytes:
     """Each diagram comes with a line for below it on the page. A GIF has the diagram's own words alone."""
+    from PIL.Image import Quantize
+
     from toolkit.draw.render.bitmap import scene_image
 
     box = shared_box(diagram for _, diagram in shown)
@@ -191,14 +193,14 @@ def _of_diagrams(
 
         def images() -> Iterator["Image"]:
             for done, (_, diagram) in enumerate(shown, 1):
-                yield scene_image(diagram._scene._replace(box=box), cell)
+                yield scene_image(diagram._scene._replace(box=box), cell).quantize(256, Quantize.MAXCOVERAGE)
                 show(done)
 
         return _gif(images(), len(shown), fps)
 
 
 def _gif(frames: Iterable["Image"], count: int, fps: float) -> bytes:
-    images, data = map(_in_few_colours, frames), BytesIO()
+    images, data = iter(frames), BytesIO()
     each = 10 * round(100 / fps)  # a GIF counts in hundredths of a second
     durations = [each] * (count - 1) + [max(each, _LAST_FRAME_MS)]
     next(images).save(data, "GIF", save_all=True, append_images=images, duration=durations, loop=0, optimize=False)
@@ -220,13 +222,7 @@ def _gif_frame(frame: Frame) -> "Image":
     size = min(_CAPTION_SIZE, int(_CAPTION_SIZE * (image.width - 8) / font(_CAPTION_SIZE).getlength(frame._title)))
     centre = image.width / 2, drawn.height + _CAPTION_HEIGHT / 2
     ImageDraw.Draw(image).text(centre, frame._title, DARK_INK, font(size), "mm")
-    return image
-
-
-def _in_few_colours(image: "Image") -> "Image":
-    from PIL.Image import Quantize
-
-    return image.quantize(256, Quantize.MAXCOVERAGE if image.getcolors() else Quantize.FASTOCTREE)
+    return image.quantize(256, Image.Quantize.MAXCOVERAGE if image.getcolors() else Image.Quantize.FASTOCTREE)
 
 
 def _page(timeline: Timeline, frames: Iterable[Frame], fps: float) -> str:

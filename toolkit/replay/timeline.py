@@ -63,6 +63,9 @@ class Frame(Shown):
     def _repr_html_(self) -> str:
         return self._figure(CELL, self.caption)
 
+    def _parts(self) -> list[object]:
+        return [self.diagram or Diagram(self.board, caption=self._title)]
+
     def _figure(self, cell: int, caption: str) -> str:
         picture = self.diagram._image(scale=cell / CELL) if self.diagram else board_html(self.board, cell, self._marked)
         return self._captioned(picture, caption)

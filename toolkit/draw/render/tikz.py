@@ -7,10 +7,14 @@ from toolkit.draw.latex_text import latex_text
 from toolkit.draw.shapes import Box, Polygon, Scene, Shape
 from toolkit.errors import TooLarge
 
-MAX_CELLS = 5000  # TeX holds a whole picture in its fixed memory
+MAX_CELLS, MAX_CORNERS = 5000, 40_000  # TeX holds a whole picture in its fixed memory
 _WIDEST, _TALLEST, _LARGEST_CELL = 305, 215, 28  # points; a beamer slide has about this much room
 _FONT = 10  # points; text is scaled from this size, which every installation has
 _ENLARGED = 1.12  # as the letters of Computer Modern are small and narrow
+_TILE = Box(-0.7, -0.7, 0.7, 0.7)
+_CORNERS_OF_TEXT = 10  # a line of text takes as much memory
+# pdfTeX can keep the tile once, in the PDF. Other engines hold every copy in memory.
+_AS_FORM = r"\ifdefined\pdfxform\ifnum\pdfoutput>0 \pdfxform2 \setbox2=\hbox{\pdfrefxform\pdflastxform}\fi\fi"
 _ANCHORS = {0: "base west", 0.5: "base", 1: "base east"}
 
 
@@ -20,8 +24,11 @@ def scene_tikz(scene: Scene, largest_cell: float = _LARGEST_CELL) -> str:
         raise TooLarge(f"TikZ takes up to {MAX_CELLS:,} cells, not {cells:,}; a PDF can go into LaTeX too")
     cell = min(largest_cell, _WIDEST / scene.box.width, _TALLEST / scene.box.height)
     font = f"\\normalfont\\sffamily\\fontsize{{{_FONT}}}{{{_FONT}}}\\selectfont"
-    style = f"x={cell:.3f}pt,y=-{cell:.3f}pt,inner sep=0,outer sep=0,font={font}"
+    style = f"x={cell:.4f}pt,y=-{cell:.4f}pt,inner sep=0,outer sep=0,font={font}"
     shapes = [*scene.below, *(shape for tile in scene.tiles for shape in tile.shapes), *scene.above]
+    corners = sum(len(shape.points) if isinstance(shape, Polygon) else _CORNERS_OF_TEXT for shape in shapes)
+    if corners > MAX_CORNERS:
+        raise TooLarge("this picture has too many marks, labels or kinds of tile for TikZ; a PDF can go into LaTeX too")
     lines = [
         f"\\begin{{tikzpicture}}[board/.style={{{style}}},board]",
         *colour_definitions(shape.colour for shape in shapes),
@@ -31,11 +38,13 @@ def scene_tikz(scene: Scene, largest_cell: float = _LARGEST_CELL) -> str:
     for tile in scene.tiles:
         centres = fill(", ".join(f"{_number(x)}/{_number(y)}" for x, y in tile.centres), 110, break_on_hyphens=False)
         lines += [
-            "{\\setbox2=\\hbox{\\begin{pgfinterruptpicture}\\begin{tikzpicture}[board,overlay]",
+            "{\\setbox2=\\hbox{\\begin{pgfinterruptpicture}\\begin{tikzpicture}[board]",
+            _bounds(_TILE),
             *(_command(shape, cell) for shape in tile.shapes),
             "\\end{tikzpicture}\\end{pgfinterruptpicture}}",
+            _AS_FORM,
             f"\\foreach \\x/\\y in {{{centres}}}",
-            "  {\\pgftext[left,base,at=\\pgfpointxy{\\x}{\\y}]{\\copy2}}}",
+            "  {\\pgftext[at=\\pgfpointxy{\\x}{\\y}]{\\copy2}}}",
         ]
     return "\n".join([*lines, *(_command(shape, cell) for shape in scene.above), "\\end{tikzpicture}"])
 
@@ -63,7 +72,7 @@ def _command(shape: Shape, cell: float) -> str:
         style += f",opacity={shape.opacity}" * (shape.opacity < 1)
         return f"\\fill[{style}] {'--'.join(_point(*point) for point in shape.points)}--cycle;"
     style += (
-        f",anchor={_ANCHORS[shape.anchor]},scale={_ENLARGED * shape.size * cell / _FONT:.3f}"
+        f",anchor={_ANCHORS[shape.anchor]},scale={_ENLARGED * shape.size * cell / _FONT:.5f}"
         + ",rotate=90" * shape.upright
     )
     text = "\\bfseries " * shape.bold + latex_text(shape.text)
