@@ -94,16 +94,10 @@ class Reduction(Result):
         }
 
 
-@dataclass(frozen=True, repr=False)
-class Solution(YesOrNo):
-    """What the search at one `stage` found. A yes has a `record` and its `check`, unless an `obstacle` was met."""
+class FlipSearch(YesOrNo):
+    """What the solutions of both reductions share."""
 
-    reduction: Reduction
-    stage: str
     search: Search
-    record: Record | None = None
-    check: Check | None = None
-    obstacle: TooLarge | OutOfBudget | None = None
 
     has_truth_value = True
 
@@ -113,11 +107,23 @@ class Solution(YesOrNo):
 
     @property
     def flips(self) -> tuple[int, ...] | None:
-        """For a yes, the variable of the game that each round flips. Variable i + 1 stands for edge i."""
+        """For a yes, the variable that each round flips. For a QBF, variable i + 1 stands for edge i."""
         return None if self.search.moves is None else tuple(edge + 1 for edge in self.search.moves)
 
     def __repr__(self) -> str:
         return f"<Solution: {self.answer}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Solution(FlipSearch):
+    """What the search at one `stage` found. A yes has a `record` and its `check`, unless an `obstacle` was met."""
+
+    reduction: Reduction
+    stage: str
+    search: Search
+    record: Record | None = None
+    check: Check | None = None
+    obstacle: TooLarge | OutOfBudget | None = None
 
     def __str__(self) -> str:
         return "\n".join([str(self.reduction), "", *(f"{name}: {text}" for name, text in self._facts().items())])

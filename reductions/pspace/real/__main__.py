@@ -5,6 +5,7 @@ through solutions; or if the QBF is true. Without options, the sizes are printed
 """
 
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -77,6 +78,10 @@ def _check_options(args: Namespace) -> None:
 def _answer(args: Namespace) -> Reply:
     _check_options(args)
     reduction = build(args.formula, vars(args)["from"], args.to, rounds=args.rounds)
+    if reduction._graph and args.formula.lower().endswith((".cnf", ".dimacs")):
+        warnings.warn(
+            "without --from and --to, this is read as a QBF whose free variables are existential", stacklevel=1
+        )
     if args.check:
         check = reduction.check(args.check, seconds=args.seconds)
         return Reply(check, ANSWERED if check.valid else CHECK_FAILED)

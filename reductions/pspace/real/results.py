@@ -14,8 +14,9 @@ from reductions.pspace.real.checking import Check, check_win
 from reductions.pspace.real.construction import MAX_CELLS, Layout
 from reductions.pspace.real.drawing import Illustrator
 from reductions.pspace.real.flips import Puzzle, literals
+from reductions.pspace.results import FlipSearch
 from toolkit._budget import Budget
-from toolkit._results import Result, Table, YesOrNo, facts, number_json, number_text, plural
+from toolkit._results import Result, Table, facts, number_json, number_text, plural
 from toolkit.draw import Diagram
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats import read_record
@@ -164,7 +165,7 @@ def _values(board: Board) -> list[list[int | str]]:
 
 
 @dataclass(frozen=True, repr=False)
-class Solution(YesOrNo):
+class Solution(FlipSearch):
     """Whether a game leads from the start to the goal of `reduction`, and the `stage` whose `search` says so.
 
     A yes has `flips`, and a `record` with its `check` unless an `obstacle` was met. For a no that was not shown on
@@ -177,17 +178,6 @@ class Solution(YesOrNo):
     record: Record | None = None
     check: Check | None = None
     obstacle: TooLarge | OutOfBudget | None = None
-
-    has_truth_value = True
-
-    @property
-    def answer(self) -> str:
-        return self.search.answer
-
-    @property
-    def flips(self) -> tuple[int, ...] | None:
-        """For a yes, the variables to flip, one in each round. For a QBF, variable i + 1 stands for edge i."""
-        return None if self.search.moves is None else tuple(variable + 1 for variable in self.search.moves)
 
     def diagrams(self) -> list[Diagram]:
         """The game of a yes, round by round: the start, and the board after the columns or the rows have moved.
@@ -202,9 +192,6 @@ class Solution(YesOrNo):
             raise InputError(f"there is no game to show: {self.obstacle if self.flips else 'only a yes has one'}")
         reduction = self.reduction
         return reduction._illustrator().round_by_round(reduction.start, reduction._puzzle.path(self.flips))
-
-    def __repr__(self) -> str:
-        return f"<Solution: {self.answer}>"
 
     def __str__(self) -> str:
         return "\n".join([str(self.reduction), "", *(f"{name}: {text}" for name, text in self._facts().items())])

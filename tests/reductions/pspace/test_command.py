@@ -144,7 +144,7 @@ def test_all_gadgets_on_one_sheet(tmp_path):
         ("- --check -", "not both"),
         ("true -o true", "cannot hold both"),
         ("true -o missing/game.txt", "no such folder"),
-        ("true --picture board.gif", ".png, .svg or .pdf"),
+        ("true --picture board.gif", ".png, .svg, .pdf"),
         ("long -o game.txt", "past the limit of 30,000,000"),
         ("wide --board board.txt", "past the limit of 10,000,000"),
         ("wide --picture board.png", "past the limit of 10,000,000"),

@@ -60,6 +60,13 @@ def test_a_no_has_its_stage_and_writes_no_game(ask, tmp_path):
     assert ask("false.qdimacs", "--solve", "--max-states", "5", status=3)["answer"] == "unknown"
 
 
+def test_a_cnf_without_its_solutions_is_a_qbf_and_gets_a_note(capsys):
+    assert main(["or.cnf"]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.startswith("QBF")
+    assert "--from and --to" in printed.err
+
+
 def test_a_large_qbf_is_refused_with_its_size(ask, tmp_path):
     chance = random.Random(20)
     clauses = [[v * chance.choice((1, -1)) for v in chance.sample(range(1, 21), 3)] for _ in range(91)]
