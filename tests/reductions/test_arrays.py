@@ -172,3 +172,19 @@ def test_the_limit_on_boards_gives_unknown(monkeypatch):
     search = GameSearch(np.array([[1, 0, 2], [0, 3, 0]]), get_rules(), 7, spawns=False)
     with pytest.raises(OutOfBudget, match="limit of 3 boards"):
         search.run(Budget())
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_repeated_move_stops_where_the_plain_rules_do(game):
+    rules, rng, longest = get_rules(game), Random(game), 0
+    for _ in range(150):
+        low = rng.choice([1, 1, 13])  # from 13, Threes! soon meets its final tile
+        start = random_ranks(rng, 6, [0, *range(low, low + 2)])
+        direction, cell = rng.choice([("R", (0, 0)), ("U", (len(start) - 1, 1))])
+        array, board, played = ArrayBoard(start, rules), plain(start, rules), 0
+        while played < 20 and (after := rules.slide(board, direction)) and cell in after.board.empty_cells():
+            board, played = after.board.with_ranks({cell: low}), played + 1
+        assert (array.repeat(direction, cell, low, 20), plain(array.ranks, rules)) == (played, board)
+        assert array.directions() == list(rules.slides(board))
+        longest = max(longest, played)
+    assert longest > 3

@@ -278,7 +278,7 @@ def format_record(record: Record) -> str:
             "and these were changed by hand or do not read back; give them a name with register_game"
         )
     _check_sizes(record)
-    repeated = any(count > 1 for _, count in _counted(record))
+    repeated = isinstance(record.moves, Repeats) and len(record.moves) > len(record.moves.stretches)
     compact = repeated or any(isinstance(move.spawns, Runs) for move in record.moves)
     variant = rules.name not in _FORMAT_1_GAMES or not _FORMAT_3_RULES.isdisjoint(dict(rules.parameters))
     lines = [f"# record format {4 if repeated else 3 if variant else 2 if compact else 1}"]
