@@ -119,6 +119,15 @@ def test_no_words_collide_or_leave_the_picture(shape):
     assert all(np.all(np.array(box[:2]) > scene.box[:2]) and np.all(np.array(box[2:]) < scene.box[2:]) for box in boxes)
 
 
+@pytest.mark.parametrize(
+    ("text", "step", "upright", "lines"), [("x", 1, 0, 1), ("clause", 2, 0, 2), ("clause", 1, 1, 1)]
+)
+def test_column_labels_take_little_height(text, step, upright, lines):
+    labels = [Label(text, cols=col) for col in range(0, 20, step)]
+    shapes = Diagram(patterned(25, 31), labels)._scene.above
+    assert ({shape.upright for shape in shapes}, len({shape.y for shape in shapes})) == ({upright}, lines)
+
+
 def test_a_tall_board_has_its_caption_beside_it():
     wide, tall = (placed(Diagram(patterned(*shape), caption="words"))["words"] for shape in [(23, 31), (31, 23)])
     assert wide.y > 23

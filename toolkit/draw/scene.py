@@ -28,7 +28,9 @@ _OUTWARDS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
 _LINE = 1.3  # from one line of text to the next, in font sizes
 _NARROWEST, _PANEL = 22, 17  # of text below the board and beside it, in font sizes
 _MAX_ROWS_ABOVE_CAPTION = 12  # a taller board leaves more room beside it on a slide
-_TINT = 0.14
+_TINT, _SHRUNK = 0.14, 0.8
+
+Stretch = tuple[Label, float, float]  # with the centres of its first and last line
 
 
 class Sizes(NamedTuple):
@@ -61,7 +63,7 @@ def annotation_shapes(
         return board.grown(0.1), shapes
     figure = union([board.grown(sizes.arrow + sizes.stroke), *(part.box for part in shapes)])
     key = list(dict.fromkeys((printable(mark.name), mark.colour, mark.tinted) for mark in marks if mark.name.strip()))
-    tall = layout.height > max(_MAX_ROWS_ABOVE_CAPTION, layout.width)
+    tall = layout.height > max(_MAX_ROWS_ABOVE_CAPTION, layout.width / 1.15)
     words = (_words_beside if tall else _words_below)(figure, board, title, caption, key, sizes.text)
     return union([figure, *(part.box for part in words)]).grown(sizes.text / 2), shapes + words
 
@@ -118,23 +120,34 @@ def _margin(
         middles = sorted({(low + high) / 2 for _, low, high in group})
         closest = min((second - first for first, second in pairwise(middles)), default=board.height + 1)
         size = min(0.9 * sizes.text, 0.86 * max(closest, 1))
-        longest = max((text_width(printable(label.text)) for label, _, _ in group), default=0)
-        upright = bool(dy) and len(middles) > 1 and (longest + 0.3) * size > closest
-        tiers: list[list[tuple[Label, float, float]]] = []
-        ends: list[float] = []
-        for label, low, high in group:
-            half = size * (1 if dx or upright else text_width(printable(label.text))) / 2
-            start, end = min(low - 0.4, (low + high) / 2 - half), max(high + 0.4, (low + high) / 2 + half)
-            tier = next((number for number, taken in enumerate(ends) if taken <= start), len(ends))
-            if tier == len(ends):
-                tiers.append([])
-                ends.append(end)
-            tiers[tier].append((label, low, high))
-            ends[tier] = end
+        tiers, upright = _tiers(group, size, across=bool(dx)), False
+        if dy and len(tiers) > 1:  # of three ways out, the one that takes least height from the board
+            turned, smaller = _tiers(group, size, across=True), _tiers(group, _SHRUNK * size, across=False)
+            longest = max(text_width(printable(label.text)) for label, _, _ in group)
+            if len(smaller) == 1:
+                tiers, size = smaller, _SHRUNK * size
+            elif upright := longest * len(turned) < 1.6 * len(tiers):
+                tiers = turned
         for members in tiers:
             parts = [part for member in members for part in _in_margin(*member, edge, size, upright, sizes.stroke)]
             yield from parts
             edge = getattr(union(part.box for part in parts), side) + (dx + dy) * size / 2
+
+
+def _tiers(stretches: Sequence[Stretch], size: float, across: bool) -> list[list[Stretch]]:
+    """Each label joins the first tier that has room for it. Text that runs `across` the margin takes the least."""
+    tiers: list[list[Stretch]] = []
+    ends: list[float] = []
+    for label, low, high in stretches:
+        half = size * (1 if across else text_width(printable(label.text)) + 0.4) / 2
+        start, end = min(low - 0.4, (low + high) / 2 - half), max(high + 0.4, (low + high) / 2 + half)
+        tier = next((number for number, taken in enumerate(ends) if taken <= start), len(ends))
+        if tier == len(ends):
+            tiers.append([])
+            ends.append(end)
+        tiers[tier].append((label, low, high))
+        ends[tier] = end
+    return tiers
 
 
 def _in_margin(

@@ -193,7 +193,9 @@ def _of_diagrams(
 
         def images() -> Iterator["Image"]:
             for done, (_, diagram) in enumerate(shown, 1):
-                yield scene_image(diagram._scene._replace(box=box), cell).quantize(256, Quantize.MAXCOVERAGE)
+                yield scene_image(diagram._scene._replace(box=box), cell).quantize(
+                    256, Quantize.MEDIANCUT
+                )  # it keeps the large areas exact
                 show(done)
 
         return _gif(images(), len(shown), fps)
