@@ -12,7 +12,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from toolkit._results import Result, alternatives
+from toolkit._results import Padded, Result, alternatives
 from toolkit.errors import CheckFailed, InputError, OutOfBudget
 from toolkit.formats.boards import NOTATIONS
 from toolkit.formats.numbers import read_number
@@ -182,7 +182,8 @@ class Command(ArgumentParser):
             if args.latex or args.latex_document:
                 from toolkit.draw import to_latex
 
-                _print(to_latex([result, more_text], standalone=args.latex_document))
+                tables = [more_text] if isinstance(more_text, Padded) else []
+                _print(to_latex([result, *tables], standalone=args.latex_document))
             else:
                 _print(json.dumps(result.to_json()) if as_json else f"{result}\n\n{more_text}".rstrip())
         except InputError as error:

@@ -11,6 +11,8 @@ from tests.draw.test_diagrams import SMALL, patterned
 from tests.draw.test_variant_pictures import BOX, HEXAGON, WALLED
 from tests.support.processes import needs
 from toolkit import board as board_command
+from toolkit._cli import Command, Reply
+from toolkit._results import text_table
 from toolkit.bounds import __main__ as bounds_command
 from toolkit.bounds import bounds
 from toolkit.draw import Diagram, Label, Mark, save_figure, side_by_side, table, to_latex
@@ -89,11 +91,12 @@ def test_logic_is_set_as_logic():
 @needs("pdflatex")
 def test_results_compile_with_their_formulas_and_boards(tmp_path):
     game, long = random_game(2, 2, seed=1), table({"number": 7000 + row} for row in range(120))
-    source = to_latex([bounds(3, 3), replay(game), Timeline(game), long], standalone=True)
+    source = to_latex([bounds(3, 3), replay(game), Timeline(game), long, f"{7**400}/3"], standalone=True)
     assert "$\\le 2^{c + 1}$" in source
     assert source.count("\\useasboundingbox") > source.count("\\begin{page}") > 2
     text = words(compiled(tmp_path / "a.tex", source))
     assert all(part in text for part in ["16,352", "verdictlegal", f"move{len(game.moves)}:", "7,000", "7,119"])
+    assert f"{7**400}/3" in text
 
 
 @needs("pdflatex")
@@ -159,3 +162,12 @@ def test_the_board_command_draws_but_never_over_its_input(tmp_path, capsys):
     for path, message in (source, "cannot hold both"), ("a.jpg", "must end in"), ("", "must end in"):
         assert board_command.main([str(source), "--picture", str(path)]) == 2
         assert message in capsys.readouterr().err
+
+
+def test_a_table_that_a_flag_adds_is_set_too_but_advice_is_not(capsys):
+    for more, expected in (
+        (text_table([("sum", "states"), ("4", "2")], ">>"), True),
+        ("Add -o for the sum & states", False),
+    ):
+        Command("any", None, "").run(lambda _, more=more: Reply(bounds(2, 2), more_text=more), ["--latex"])
+        assert ("sum & states" in capsys.readouterr().out.replace("\\", "")) == expected

@@ -16,7 +16,9 @@ from toolkit.games import Board
 _MAX_ROWS, _MAX_PAGE_LINES = 50, 70  # a tabular cannot break, so a long table becomes several
 _LONG_CELL, _LONG_LINE = 50, 90  # characters
 _PICTURE_LINES, _SMALL_CELL, _PICTURES_IN_A_ROW = 18, 16, 5
+_NEW_LINE = "\\leavevmode\\newline "
 _MATH = re.compile(r"(?<!<span>)\$([^$<]+)\$")
+_DIGITS = re.compile(r"\d{10}(?=\d{20})")  # an exact fraction can be longer than a line
 _POWER = re.compile(r"(?<=\d)\\\^\{\}(\d+)")
 
 
@@ -98,8 +100,8 @@ def _blocks(part: object) -> Iterator[_Block]:
         typed = [(_Latex(f"\\ttfamily {latex_text(line).replace(' ', '~')}"),) for line in lines]
         yield from _tabulars(Table(typed, "<", headed=False), ruled=False)
     elif isinstance(part, str):
-        if text := _text(part, "\\newline "):
-            yield _Block(text, len(text) // _LONG_LINE + text.count("\\newline") + 1, is_text=True)
+        if text := _text(part, _NEW_LINE):
+            yield _Block(text, len(text) // _LONG_LINE + text.count(_NEW_LINE) + 1, is_text=True)
     elif isinstance(part, Shown):
         for inner in filter(None, part._parts()):
             yield from _blocks(inner)
@@ -131,6 +133,7 @@ def _text(text: str, line_break: str) -> str:
 
     def plain(words: str) -> str:
         lines = (_POWER.sub(r"\\textsuperscript{\1}", latex_text(line)) for line in words.split("\n"))
+        lines = (_DIGITS.sub(r"\g<0>\\allowbreak{}", line) for line in lines)
         return line_break.join(lines)
 
     if not isinstance(text, Html):
@@ -146,20 +149,17 @@ def _tabulars(table: Table, ruled: bool = True) -> Iterator[_Block]:
     def is_long(cell: str) -> bool:
         return not isinstance(cell, Html | _Latex) and (len(cell) > _LONG_CELL or "\n" in cell)
 
-    wrapped = [side == "<" and any(is_long(row[place]) for row in table.rows) for place, side in enumerate(table.align)]
+    wrapped = [any(map(is_long, column)) for column in zip(*table.rows, strict=True)]
     columns = "".join(
         "p{8cm}" if wraps else "l" if side == "<" else "r" for side, wraps in zip(table.align, wrapped, strict=True)
     )
 
+    def entry(cell: str, wraps: bool) -> str:
+        text = _text(cell, _NEW_LINE if wraps else " ")
+        return f"\\parbox[t]{{\\hsize}}{{\\raggedright {text}\\strut}}" if wraps else text
+
     def line(row: Sequence[str]) -> str:
-        cells = zip(row, wrapped, strict=True)
-        texts = (
-            f"\\parbox[t]{{\\hsize}}{{\\raggedright {_text(cell, chr(92) + 'newline ')}\\strut}}"
-            if wraps
-            else _text(cell, " ")
-            for cell, wraps in cells
-        )
-        return " & ".join(texts) + " \\\\"
+        return " & ".join(map(entry, row, wrapped)) + " \\\\"
 
     rule = ["\\hline"] * ruled
     head, body = [line(table.rows[0]), *rule] if table.headed else [], table.rows[table.headed :]
