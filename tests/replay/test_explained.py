@@ -55,7 +55,8 @@ def test_a_page_has_the_stops_of_its_stretch(rounds, tmp_path, options, moves):
     assert steps(str(frames)) == moves
     assert len({re.search("viewBox='(.*?)'", image)[1] for _, image in frames}) == 1
     bare = page_frames(Timeline(GAME, stops=rounds.stops), tmp_path / "b.html", **options)
-    assert [frame[0] for frame in frames] == [frame[0] for frame in bare] == [rounds[move].caption for move in moves]
+    assert frames[-1][0] == f"the board after move {moves[-1]}"
+    assert [frame[0] for frame in bare] == [rounds[move].caption for move in moves]
 
 
 def test_in_a_gif_the_board_stays_in_place_while_the_caption_grows(tmp_path):
@@ -71,6 +72,12 @@ def test_in_a_gif_the_board_stays_in_place_while_the_caption_grows(tmp_path):
     assert [*marked[0].min(axis=0), *marked[0].max(axis=0)] == [*marked[1].min(axis=0), *marked[1].max(axis=0)]
     assert inked[1] > 2 * inked[0]
     assert (gif.n_frames, 800 < gif.height <= 900) == (2, True)
+
+
+def test_a_small_board_beside_a_large_one_still_fills_its_frame(tmp_path):
+    diagrams = [Diagram(Timeline(random_game(side, side, max_moves=0))[0].board) for side in (2, 20)]
+    save_animation(diagrams, tmp_path / "a.gif")
+    assert (np.asarray(Image.open(tmp_path / "a.gif").convert("L")) < 250).mean() > 0.8
 
 
 def test_the_player_steps_from_stop_to_stop(rounds):

@@ -90,6 +90,13 @@ def command(page, name, **arguments):
     page.evaluate("([name, args]) => { jupyterapp.commands.execute(name, args) }", [name, arguments])
 
 
+def run_cells(page, path, address, cells):
+    nbformat.write(notebook(cells), path)
+    page.goto(address.format(path.name))
+    expect(page.get_by_text("| Idle")).to_be_visible()
+    command(page, "notebook:run-all-cells")
+
+
 def test_a_saved_notebook_reads_well_untrusted(page, lab):
     folder, address = lab
     canary = "from IPython.display import HTML\nHTML('<svg class=canary></svg>')"
@@ -113,10 +120,7 @@ def test_a_saved_notebook_reads_well_untrusted(page, lab):
 
 def test_the_widgets_answer_to_clicks_and_a_count_to_the_stop_button(page, lab):
     folder, address = lab
-    nbformat.write(notebook([IMPORTS, *LIVE]), folder / "live.ipynb")
-    page.goto(address.format("live.ipynb"))
-    expect(page.get_by_text("| Idle")).to_be_visible()
-    command(page, "notebook:run-all-cells")
+    run_cells(page, folder / "live.ipynb", address, [IMPORTS, *LIVE])
     player, solved, threes, count = (page.locator(".jp-Cell-outputArea").nth(place) for place in range(1, 5))
 
     expect(count).to_contain_text("states")
@@ -164,10 +168,7 @@ def test_the_widgets_play_a_box_and_a_hexagon(page, lab):
         "Playground(5, 5, HEXAGON_GAME, seed=1)",
         "Player(random_game(3, 3, HEXAGON_GAME, max_moves=20))",
     ]
-    nbformat.write(notebook(cells), folder / "variants.ipynb")
-    page.goto(address.format("variants.ipynb"))
-    expect(page.get_by_text("| Idle")).to_be_visible()
-    command(page, "notebook:run-all-cells")
+    run_cells(page, folder / "variants.ipynb", address, cells)
     box, hexagon, player = (page.locator(".jp-Cell-outputArea").nth(place) for place in range(1, 4))
 
     box.get_by_placeholder("or type w a s d f b here").press_sequentially("ba")
@@ -214,21 +215,18 @@ def test_the_player_shows_diagrams_stop_by_stop(page, lab):
         "Player([rounds[3].diagram, rounds[4].diagram])",
         "rounds.strip()",
     ]
-    nbformat.write(notebook(cells), folder / "diagrams.ipynb")
-    page.goto(address.format("diagrams.ipynb"))
-    expect(page.get_by_text("| Idle")).to_be_visible()
-    command(page, "notebook:run-all-cells")
+    run_cells(page, folder / "diagrams.ipynb", address, cells)
     game, listed, strip = (page.locator(".jp-Cell-outputArea").nth(place) for place in range(1, 4))
 
     sizes = []
     for move in 5, 12:
         game.get_by_title("one move on").click()
-        expect(game).to_contain_text(f"move {move}:")
+        expect(game).to_contain_text(f"after move {move}")
         expect(game.locator("img")).not_to_have_js_property("naturalWidth", 0)
         sizes.append(game.locator("img").bounding_box())
     assert sizes[0] == sizes[1]
     game.locator(".widget-play button").first.click()
-    expect(game).to_contain_text("move 20:")
+    expect(game).to_contain_text("after move 20")
     listed.get_by_title("last move").click()
     expect(listed.get_by_alt_text("Step4")).to_be_visible()
     expect(strip.locator("img")).to_have_count(4)
@@ -242,7 +240,7 @@ def test_a_page_of_diagrams_fills_the_window_and_obeys_a_remote_control(page, tm
     page.locator("#slider").focus()
     for key, move in ("PageDown", 5), ("ArrowRight", 12), ("PageUp", 5):
         page.keyboard.press(key)
-        expect(page.locator("#caption")).to_contain_text(f"move {move}:")
+        expect(page.locator("#caption")).to_contain_text(f"after move {move}")
     expect(page.locator("#image")).not_to_have_js_property("naturalWidth", 0)
     assert page.locator("#image").bounding_box()["height"] > 550
     expect(page.get_by_role("button", name="next")).to_be_in_viewport(ratio=1)

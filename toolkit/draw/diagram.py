@@ -180,6 +180,10 @@ def _check_fits(place: int, annotation: Label | Mark, shape: tuple[int, int]) ->
                 raise InputError(f"annotation {place}: {name} {used[-1]} is off the {board} board; they count from 0")
 
 
-def shared_box(diagrams: Iterable[Diagram]) -> Box:
-    """In this box the boards of a series stay in place."""
-    return union(diagram._scene.box for diagram in diagrams)
+def steady_boxes(diagrams: Sequence[Diagram]) -> list[Box]:
+    """A box for each diagram of a series, in which boards of one shape stay in place."""
+    boxes: dict[tuple[int, int], Box] = {}
+    for diagram in diagrams:
+        box = diagram._scene.box
+        boxes[diagram.board.shape] = union([box, boxes.get(diagram.board.shape, box)])
+    return [boxes[diagram.board.shape] for diagram in diagrams]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
 from io import BytesIO
-from math import prod
+from math import ceil, prod
 from numbers import Real
 from pathlib import Path
 from string import Template
@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING, Any
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import alternatives
 from toolkit.draw import Diagram
-from toolkit.draw.diagram import shared_box
+from toolkit.draw.diagram import steady_boxes
 from toolkit.draw.figures import board_size, check_picture_path, draw_board, new_figure, save_figure
 from toolkit.draw.latex_text import LATEX_SUFFIXES
 from toolkit.draw.layout import layout_of
 from toolkit.draw.notebook import board_address, fitting_cell, is_labelled
 from toolkit.draw.palette import DARK_INK, WALL, WALL_CROSS, label_size, look_of, short_label
+from toolkit.draw.shapes import Box
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.text import Source, check_writable, write_bytes
 from toolkit.games import Board, Record
@@ -38,7 +39,7 @@ MAX_GIF_FRAMES, MAX_PAGE_FRAMES, MAX_LARGE_FRAMES = 2000, 200_000, 300
 MAX_PAGE_CELLS = 5_000_000  # over all frames
 MAX_GIF_PIXELS = 400_000_000  # over all frames; each takes a byte until the file is written
 _CELL, _CAPTION_HEIGHT, _CAPTION_SIZE, _LEAST_WIDTH = 80, 28, 13, 328  # pixels
-_SLIDE_WIDTH, _SLIDE_HEIGHT, _LEAST_DIAGRAM_CELL = 1440, 900, 18  # pixels
+_SLIDE_WIDTH, _SLIDE_HEIGHT, _LEAST_CELL = 1440, 900, 18  # pixels
 _LAST_FRAME_MS = 1500
 
 
@@ -108,7 +109,7 @@ def save_animation(
     _check_frames(len(stops) - 1, every, None if timeline.explain else timeline.record, is_gif)
     moves = _thinned(stops, every)
     if timeline.explain:
-        shown = [(frame._title, frame.diagram) for frame in map(timeline.frame, moves) if frame.diagram]
+        shown = [(frame._moment, frame.diagram) for frame in map(timeline.frame, moves) if frame.diagram]
         write_bytes(path, _of_diagrams(shown, timeline, is_gif, fps or DIAGRAM_FPS, progress))
         return
     fps = fps or FPS
@@ -176,29 +177,37 @@ def _of_diagrams(
     shown: Sequence[tuple[str, Diagram]], timeline: Timeline | None, is_gif: bool, fps: float, progress: bool
 ) -> bytes:
     """Each diagram comes with a line for below it on the page. A GIF has the diagram's own words alone."""
-    from PIL.Image import Quantize
+    lines, diagrams = zip(*shown, strict=True)
+    boxes = steady_boxes(diagrams)
+    if is_gif:
+        return _diagram_gif(diagrams, boxes, fps, progress)
+    frames = [[line, diagram._address(box)] for line, diagram, box in zip(lines, diagrams, boxes, strict=True)]
+    return _filled_page({"frames": frames, "diagrams": True}, diagrams[0].board, timeline, fps).encode()
+
+
+def _diagram_gif(diagrams: Sequence[Diagram], boxes: Sequence[Box], fps: float, progress: bool) -> bytes:
+    from PIL import Image
 
     from toolkit.draw.render.bitmap import scene_image
 
-    box = shared_box(diagram for _, diagram in shown)
-    if not is_gif:
-        frames = [[line, diagram._address(box)] for line, diagram in shown]
-        return _filled_page({"frames": frames, "diagrams": True}, shown[0][1].board, timeline, fps).encode()
-    cell = max(_LEAST_DIAGRAM_CELL, int(min(_SLIDE_WIDTH / box.width, _SLIDE_HEIGHT / box.height)))
-    if (pixels := round(len(shown) * box.width * box.height * cell**2)) > MAX_GIF_PIXELS:
+    cells = {box: max(_LEAST_CELL, int(min(_SLIDE_WIDTH / box.width, _SLIDE_HEIGHT / box.height))) for box in boxes}
+    width = max(ceil(box.width * cell) for box, cell in cells.items())
+    height = max(ceil(box.height * cell) for box, cell in cells.items())
+    if (pixels := len(diagrams) * width * height) > MAX_GIF_PIXELS:
         raise TooLarge(
             f"a GIF takes up to {MAX_GIF_PIXELS:,} pixels, not {pixels:,}; give fewer frames or write a page"
         )
-    with progress_display("animation", "frames", total=len(shown), shown=progress) as show:
+    with progress_display("animation", "frames", total=len(diagrams), shown=progress) as show:
 
-        def images() -> Iterator["Image"]:
-            for done, (_, diagram) in enumerate(shown, 1):
-                yield scene_image(diagram._scene._replace(box=box), cell).quantize(
-                    256, Quantize.MEDIANCUT
-                )  # it keeps the large areas exact
+        def images() -> Iterator[Image.Image]:
+            for done, (diagram, box) in enumerate(zip(diagrams, boxes, strict=True), 1):
+                image = Image.new("RGB", (width, height), "white")
+                drawn = scene_image(diagram._scene._replace(box=box), cells[box])
+                image.paste(drawn, ((width - drawn.width) // 2, (height - drawn.height) // 2))
+                yield image.quantize(256, Image.Quantize.MEDIANCUT)  # this method keeps the large areas exact
                 show(done)
 
-        return _gif(images(), len(shown), fps)
+        return _gif(images(), len(diagrams), fps)
 
 
 def _gif(frames: Iterable["Image"], count: int, fps: float) -> bytes:

@@ -49,6 +49,11 @@ class Frame(Shown):
         return f"{step}, score {number_text(self.score)}"
 
     @property
+    def _moment(self) -> str:
+        """For below a diagram, whose own caption may speak of the move to come."""
+        return f"the board after move {self.move:,}" if self.move else "the start"
+
+    @property
     def _marked(self) -> tuple[Cell, ...]:
         return self.spawned if len(self.spawned) <= _MAX_MARKED else ()
 
@@ -67,8 +72,9 @@ class Frame(Shown):
         return [self.diagram or Diagram(self.board, caption=self._title)]
 
     def _figure(self, cell: int, caption: str) -> str:
-        picture = self.diagram._image(scale=cell / CELL) if self.diagram else board_html(self.board, cell, self._marked)
-        return self._captioned(picture, caption)
+        if self.diagram:
+            return self._captioned(self.diagram._image(scale=cell / CELL), self._moment)
+        return self._captioned(board_html(self.board, cell, self._marked), caption)
 
     def _captioned(self, picture: str, caption: str) -> str:
         tiles = self.board.tiles

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from typing import Any
 
 from toolkit._results import html_text
-from toolkit.draw.diagram import shared_box
+from toolkit.draw.diagram import steady_boxes
 from toolkit.replay import Frame
 from toolkit.replay.exports import DIAGRAM_FPS, FPS, MAX_LARGE_FRAMES, checked_fps, diagram_number
 from toolkit.replay.timeline import as_diagrams, as_timeline
@@ -29,7 +29,7 @@ class Player(Widget):
         if not diagrams and self.timeline.explain:
             frames = map(self.timeline.frame, self._stops[:MAX_LARGE_FRAMES])
             diagrams = [frame.diagram for frame in frames if frame.diagram]
-        self._box = shared_box(diagrams) if diagrams else None
+        self._boxes = steady_boxes(diagrams)
         interval = round(1000 / (speed or (DIAGRAM_FPS if diagrams else FPS)))
         ends = {"value": self._place(move), "min": 0, "max": len(self._stops) - 1}
         self._slider = kit.IntSlider(**ends, readout=False, layout={"width": "min(95%, 560px)"})
@@ -71,12 +71,11 @@ class Player(Widget):
         return max(bisect_right(self._stops, number) - 1, 0)
 
     def _html(self) -> str:
+        box = self._boxes[min(self._slider.value, len(self._boxes) - 1)] if self._boxes else None
         if self._diagrams:
-            return self._diagrams[self.move]._image(self._box)
+            return self._diagrams[self.move]._image(box)
         frame = self.frame
-        return (
-            frame._captioned(frame.diagram._image(self._box), frame.caption) if frame.diagram else frame._repr_html_()
-        )
+        return frame._captioned(frame.diagram._image(box), frame._moment) if frame.diagram else frame._repr_html_()
 
     def _step(self, moves: int) -> None:
         self._slider.value += moves  # the slider stops at its ends
