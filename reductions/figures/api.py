@@ -18,6 +18,7 @@ from reductions.figures.checks import (
     Trial,
     np_solution,
     pspace_solution,
+    real_reduction,
     trials,
 )
 from reductions.ncl.drawing import draw_graph, graph_size
@@ -168,6 +169,12 @@ def _np_routes() -> Sheet:
     return Sheet.of(draw, extent, graph_inches(solution.reduction))
 
 
+def _real_board(which: str) -> Sheet:
+    diagram = real_reduction().diagram(goal=which == "goal")
+    extent = f"{_OURS} The {which} board for one flip in (x1 or x2), with one new tile a move."
+    return Sheet.of(diagram.draw, extent, diagram.inches)
+
+
 def _pspace_gadget(name: str) -> Sheet:
     extent = "Our PSPACE reduction: the right picture is the left one played on by the plain rules."
     return Sheet(gadget_size(name), lambda figure: pspace.draw_gadget(name, figure.subplots(1, 2)), extent)
@@ -201,6 +208,7 @@ SHEETS: dict[str, Callable[[], Sheet]] = {
     **{f"np-{kind}-{name}": partial(_np_gadget, name, kind) for kind in VARIANTS for name in nphard.GADGETS},
     **{f"np-{kind}-board": partial(_np_board, SATISFIABLE, kind) for kind in VARIANTS},
     "np-2048-unsatisfiable": partial(_np_board, UNSATISFIABLE, "2048"),
+    **{f"pspace-real-{which}": partial(_real_board, which) for which in ("start", "goal")},
     **{f"pspace-{name}": partial(_pspace_gadget, name) for name in pspace.GADGETS},
     "pspace-graph": _pspace_graph,
     "pspace-board": _pspace_board,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from reductions import nphard, pspace
 from reductions.ncl import search
+from reductions.pspace import real
 from reductions.pspace.drawing import board_gadget, graph_gadget
 from reductions.pspace.game import MARKER
 from reductions.pspace.quantifiers import is_true
@@ -53,6 +54,10 @@ def pspace_solution(formula: str) -> pspace.Solution:
     solution = pspace.solve(QBFS[formula], replay=formula == TRUE)
     pass_on_interrupt(f"{solution.search.reason} {solution.obstacle}")
     return solution
+
+
+def real_reduction() -> real.Reduction:
+    return real.build(Cnf(2, ((1, 2),)), "1 -2", "1 2")
 
 
 def pass_on_interrupt(reason: str) -> None:
@@ -137,7 +142,14 @@ def _win_is_valid() -> str:
     return _word(check and check.valid)
 
 
+def _real_game_is_valid() -> str:
+    solution = real.solve(real_reduction())
+    pass_on_interrupt(f"{solution.search.reason} {solution.obstacle}")
+    return _word(solution.check and solution.check.valid)
+
+
 def _pspace_trials() -> Iterator[Trial]:
+    yield Trial("pspace", "one new tile a move: the referee accepts the game of one flip", "yes", _real_game_is_valid)
     for gadget in "and", "or", "fan", "latch", "exists", "forall":
         yield Trial("pspace", f"{gadget}: it can fire as drawn", "yes", partial(_can_turn, gadget, None))
     for gadget, misuse, edges in (
