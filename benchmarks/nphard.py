@@ -22,6 +22,7 @@ from toolkit.games import Board, get_rules
 from toolkit.sat import Question, ask, decide
 
 EIGHT_CLAUSES = Cnf(3, tuple(product((1, -1), (2, -2), (3, -3))))
+HARDEST_SEED = 201  # of the false formulas among the first 1,000 seeds, this one has the most plays
 COMMANDS = [
     ("eight", "--solve", "30 s, 2 GB"),
     ("eight", "--solve --game threes", "30 s, 2 GB"),
@@ -71,7 +72,8 @@ def compact(args: argparse.Namespace) -> None:
                 runs.append(measure(command, tempfile.mkdtemp(dir=folder) if cold else ""))
             said, boards = runs[0].report, sorted(run.report["boards"] or 0 for run in runs)
             times = summary([run.wall for run in runs], " s"), summary([run.cpu for run in runs], " s")
-            memory, met = f"{max(run.megabytes for run in runs):.0f} MB", f"{boards[0]:,} to {boards[-1]:,}"
+            memory = f"{max(run.megabytes for run in runs):.0f} MB"
+            met = f"{boards[0]:,} to {boards[-1]:,}" if boards[0] else ""
             row(f"{label} {option}", f"{said['rows']}x{said['cols']}", met, *times, memory, target)
 
         def seeded() -> Iterator[Cnf]:
@@ -79,6 +81,7 @@ def compact(args: argparse.Namespace) -> None:
 
         report("12 variables, 52 clauses, true", filter(is_satisfiable, seeded()), "--solve", "30 s, 2 GB")
         report("the same, false", filterfalse(is_satisfiable, seeded()), "--solve", "30 s, 2 GB")
+        report("the same, false, hardest", [random_3cnf(12, 52, HARDEST_SEED)], "--solve", "30 s, 2 GB")
         report("uf20.cnf", repeat(like_uf20()), "--play", "5 s")
         report("the same, compiling", repeat(like_uf20()), "--play", "5 s", cold=True)
 

@@ -89,6 +89,20 @@ def test_a_plain_search_agrees(rules):
     assert not plain_search_wins(nphard.build([[1], [-1]], rules), Random(0))
 
 
+@pytest.mark.parametrize("name", COVERED)
+def test_the_compact_reduction_holds_for_those_with_the_merges_of_2048(name):
+    def board(clauses):
+        return nphard.build(clauses, COVERED[name], construction="compact")
+
+    if name in ("fives", "threes to the wall", "threes by odds"):
+        with pytest.raises(Unsupported, match="merge as those of 2048"):
+            board([[1]])
+    else:
+        assert plain_search_wins(board([[1, 2], [-1]]), Random(0))
+        assert not plain_search_wins(board([[1, 2], [-1], [-2]]), Random(0))
+        assert str(board([[1]]).target) in nphard.explain(board([[1]])).diagram.caption
+
+
 @pytest.mark.parametrize(("reason", "rules"), [(reason, rules) for reason in REFUSED for rules in REFUSED[reason]])
 def test_the_np_reduction_refuses_other_rules(reason, rules):
     with pytest.raises(Unsupported, match=reason):

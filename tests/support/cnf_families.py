@@ -34,6 +34,13 @@ def random_formula(seed, most_variables=3, most_clauses=5):
     return Cnf(variables, [rng.choices(literals, k=width) for width in widths])
 
 
+def satlib_sized():
+    """20 variables and 91 clauses, with a planted solution."""
+    rng = Random(0)
+    planted = [rng.choice((variable, -variable)) for variable in range(1, 21)]
+    return [[a, -b, rng.choice((c, -c))] for a, b, c in (rng.sample(planted, 3) for _ in range(91))]
+
+
 def assignments(formula):
     return product(*((variable, -variable) for variable in range(1, formula.variables + 1)))
 

@@ -18,6 +18,7 @@ from tests.support.cnf_families import (
     models,
     random_formula,
     routes,
+    satlib_sized,
 )
 from toolkit.errors import InputError
 from toolkit.formats import Cnf, format_record, parse_record
@@ -225,10 +226,7 @@ def test_the_referee_accepts_the_record(tile):
 
 
 def test_a_formula_of_satlib_size_is_built_and_played():
-    rng = Random(0)
-    planted = [rng.choice((variable, -variable)) for variable in range(1, 21)]
-    clauses = [[a, -b, rng.choice((c, -c))] for a, b, c in (rng.sample(planted, 3) for _ in range(91))]
-    solution = play(compact_board(clauses))
+    solution = play(compact_board(satlib_sized()))
     assert (solution.answer, solution.reduction.shape) == ("yes", (587, 644))
     assert routes(solution.reduction.formula, solution.assignment)
 

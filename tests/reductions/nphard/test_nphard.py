@@ -21,6 +21,7 @@ from tests.support.cnf_families import (
     models,
     random_formula,
     routes,
+    satlib_sized,
     won_boards,
 )
 from toolkit.errors import InputError, TooLarge
@@ -245,10 +246,7 @@ def test_fired_lines_keep_their_distance():
 
 
 def test_a_formula_of_satlib_size_is_built_and_played_but_not_written():
-    rng = Random(0)
-    planted = [rng.choice((variable, -variable)) for variable in range(1, 21)]
-    clauses = [[a, -b, rng.choice((c, -c))] for a, b, c in (rng.sample(planted, 3) for _ in range(91))]
-    solution = play(build(clauses))
+    solution = play(build(satlib_sized()))
     assert (solution.answer, solution.reduction.shape) == ("yes", (4302, 8571))
     assert routes(solution.reduction.formula, solution.assignment)
     for written in lambda: solution.record, solution.to_json, lambda: solution.reduction.board:
