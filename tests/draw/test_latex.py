@@ -84,6 +84,10 @@ def test_fragments_go_into_a_document_and_text_stays_text(tmp_path):
     assert "(U+4E2D)" in text
 
 
+def test_the_indents_of_a_tree_stay():
+    assert to_latex(["root\n  leaf"]).endswith("\\newline ~~leaf")
+
+
 def test_logic_is_set_as_logic():
     assert latex_text("¬x₁₂ ∧ é") == "${\\lnot}$x\\textsubscript{12} ${\\land}$ \\'{e}"
 

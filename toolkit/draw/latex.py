@@ -132,6 +132,7 @@ def _text(text: str, line_break: str) -> str:
         return text
 
     def plain(words: str) -> str:
+        words = re.sub(r"(?<=\n) +", lambda indent: "\N{NO-BREAK SPACE}" * len(indent[0]), words)
         lines = (_POWER.sub(r"\\textsuperscript{\1}", latex_text(line)) for line in words.split("\n"))
         lines = (_DIGITS.sub(r"\g<0>\\allowbreak{}", line) for line in lines)
         return line_break.join(lines)
