@@ -13,13 +13,14 @@ from toolkit.errors import InputError
 from toolkit.papers import api, reproduce
 from toolkit.papers.__main__ import main
 from toolkit.papers.api import judge
+from toolkit.papers.claims import Claim
 from toolkit.papers.computations import Computations
 from toolkit.papers.figures import FIGURES
-from toolkit.papers.published import CLAIMS, SOURCES, Claim
+from toolkit.papers.published import CLAIMS, SOURCES
 from toolkit.papers.results import Interval, agrees
 from toolkit.solve import solve
 
-DIFFERING = {claim.published: claim for claim in CLAIMS if claim.difference}
+DIFFERING = {claim.published: claim for claim in reversed(CLAIMS) if claim.difference}  # the first of each figure
 
 
 @pytest.mark.parametrize(
@@ -176,7 +177,9 @@ def test_the_default_run_matches_the_literature_and_draws_everything(tmp_path):
     report = answer("toolkit.papers --out", tmp_path)
     assert len(report["rows"]) + len(report["not_recomputed"]) == len(CLAIMS)
     assert len(report["rows"]) > 70
-    assert [row["status"] for row in report["rows"] if not row["match"]] == ["explained"] * len(DIFFERING)
+    assert [row["status"] for row in report["rows"] if not row["match"]] == [
+        "explained" for claim in CLAIMS if claim.difference
+    ]
     assert {path.stem for path in tmp_path.iterdir()} == FIGURES.keys()
     assert len(list(tmp_path.iterdir())) == 3 * len(FIGURES)
 

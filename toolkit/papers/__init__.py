@@ -2,6 +2,7 @@
 
 from toolkit.papers.api import reproduce
 from toolkit.papers.gallery import Picture
+from toolkit.papers.low_score.api import LowScore, low_score_chance
 from toolkit.papers.results import Report, Row
 
-__all__ = ["Picture", "Report", "Row", "reproduce"]
+__all__ = ["LowScore", "Picture", "Report", "Row", "low_score_chance", "reproduce"]

@@ -5,10 +5,11 @@ from dataclasses import replace
 from toolkit.draw.figures import DOTS_PER_INCH
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source
+from toolkit.papers.claims import Claim
 from toolkit.papers.computations import Computations
 from toolkit.papers.figures import FIGURES
 from toolkit.papers.gallery import FORMATS, INTERRUPTED, Gallery, Names, chosen, refusal_text
-from toolkit.papers.published import CLAIMS, SOURCES, Claim
+from toolkit.papers.published import CLAIMS, LONG_NAMES, SOURCES
 from toolkit.papers.results import EXPLAINED, MATCH, MISMATCH, NOT_RECOMPUTED, Report, Row, agrees
 
 
@@ -27,15 +28,16 @@ def reproduce(
 ) -> Report:
     """Recompute the published figures that fit this machine and, given the folder `out`, draw the pictures.
 
-    `full` adds those that take minutes. `sources` picks rows by their source, and `only` picks pictures by name; if
-    either is given, nothing else is done. `palette` keeps a PNG to 256 colours. `threads` and `memory` are as in
-    `count_states`.
+    `full` adds those that take minutes. `sources` picks rows by their source, such as `wikipedia` or `kylen314`, and
+    `only` picks pictures by name; if either is given, nothing else is done. `palette` keeps a PNG to 256 colours.
+    `threads` and `memory` are as in `count_states`.
 
     >>> reproduce(sources="E", progress=False)
     <Report: 2 rows recomputed: 2 match, 0 differ for a checked reason, 0 differ unexplained. 0 not recomputed.>
     """
     everything = sources is None and only is None
-    keys = [] if sources is None else chosen(sources, [key.lower() for key in SOURCES], "source")
+    named = [] if sources is None else chosen(sources, [key.lower() for key in (*LONG_NAMES, *SOURCES)], "source")
+    keys = [LONG_NAMES.get(name, name).lower() for name in named]
     claims = [claim for claim in CLAIMS if everything or set(keys) & set(claim.source.lower().split(", "))]
     names = chosen(only, FIGURES, "figure") if only is not None else [*FIGURES] * (everything and out is not None)
     if out is None and (names or palette or dpi != DOTS_PER_INCH or formats not in (FORMATS, ",".join(FORMATS))):
@@ -71,6 +73,8 @@ def judge(claim: Claim, run: Computations) -> Row:
     try:
         row = replace(row, computed=claim.compute(run))
         status, reason = _verdict(claim, row, run)
+        if status == MATCH:
+            row = replace(row, condition=claim.condition(run) if callable(claim.condition) else claim.condition)
     except (TooLarge, OutOfBudget) as refusal:
         return left_out(claim, refusal_text(refusal))
     except CheckFailed as fault:

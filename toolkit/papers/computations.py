@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from toolkit._engine.problem import problem_title
 from toolkit._engine.resources import memory_budget, thread_count
 from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
-from toolkit.games import get_rules
+from toolkit.games import Rules, get_rules
 from toolkit.papers.gallery import Steps
 from toolkit.plots.common import Shape, shape_text
 from toolkit.reach import StateEstimate, estimate_states
@@ -41,6 +41,10 @@ class Computations:
         self.progress, self.steps = progress, Steps(progress)
         self._done: dict[str, Any] = {}
 
+    def rules(self, game: str) -> Rules:
+        """Those that the articles' claims are checked against."""
+        return get_rules(game)
+
     def once(self, step: str, work: Callable[[], Outcome]) -> Outcome:
         """`step` is both the line of progress and the key. A job that did not fit is not tried again."""
         if step not in self._done:
@@ -54,12 +58,12 @@ class Computations:
         return found  # type: ignore[no-any-return]
 
     @property
-    def _machine(self) -> dict[str, Any]:
+    def machine(self) -> dict[str, Any]:
         return {"threads": self.threads, "memory": self.memory, "progress": self.progress}
 
     def count(self, shape: Shape, target: int | None = None, max_sum: int | None = None) -> StateCounts:
         step = f"counting {problem_title(RULES, shape, target, max_sum)}"
-        return self.once(step, lambda: count_states(*shape, target=target, max_sum=max_sum, **self._machine))
+        return self.once(step, lambda: count_states(*shape, target=target, max_sum=max_sum, **self.machine))
 
     def layers_of_4x3(self) -> StateCounts:
         """As many as this run can count."""
@@ -72,12 +76,12 @@ class Computations:
         """Every objective from the openings, or the score from a board."""
         step = f"solving {shape_text(shape)}" + f" from {board}" * bool(board)
         objective = "score" if board else "all"
-        return self.once(step, lambda: solve(*shape, objective=objective, board=board, keep=False, **self._machine))
+        return self.once(step, lambda: solve(*shape, objective=objective, board=board, keep=False, **self.machine))
 
     def highest_score_of_the_cube(self) -> int:
         cube = get_rules("2048", depth=2)
         solution = self.once(
-            "solving 2x2x2", lambda: solve(2, 2, cube, objective="max-score", keep=False, **self._machine)
+            "solving 2x2x2", lambda: solve(2, 2, cube, objective="max-score", keep=False, **self.machine)
         )
         return solution.max_score or 0
 
@@ -97,7 +101,7 @@ class Computations:
         def work() -> Guarantee:
             ranks = range(2, RULES.tiles.rank(tile) + 1)
             aims = tuple(replace(win(RULES, rank), spawns="hostile") for rank in ranks)
-            engine = Solver(RULES, shape, aims, exact=False, force=False, **self._machine)
+            engine = Solver(RULES, shape, aims, exact=False, force=False, **self.machine)
             won = TableSet(engine, engine.solved(None, keep=False)).opening_values()
             best = RULES.tiles.value(max(rank for rank, value in zip(ranks, won, strict=True) if value))
             return Guarantee(best, exact=best < tile)

@@ -128,8 +128,8 @@ def _sat(run: Computations) -> Sheet:
 def _threes_endings(run: Computations) -> Sheet:
     games = [run.attained(f"threes-4x4-min-score{kind}") for kind in ("", "-checkerboard")]
     extent = (
-        "Left: the lowest final score. Right: the lowest if no two of the 1s and 2s may touch. "
-        "Both bounds are proved, and the referee has replayed both games."
+        "Only the 3s score, 3 points each. Left: four 3s keep the 1s from the 2s, and no game ends on less. Right: it "
+        "takes eight if no two of the 1s and 2s may touch at all. The referee has replayed both games."
     )
     return _panels((6.4, 3.8), False, extent, *(partial(plots.plot_ending, game) for game in games))
 

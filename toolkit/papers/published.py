@@ -1,10 +1,13 @@
 """The published figures, one entry each. They serve for comparison only: no result is read from here."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
+from toolkit.papers import kylen314, wikipedia
+from toolkit.papers.claims import Claim, Difference
 from toolkit.papers.computations import SUMS_OF_4X3, Computations
 from toolkit.papers.results import Interval, Value
+from toolkit.papers.wikipedia import PERFECT, SPAWNED_FOURS
 from toolkit.plots.chain import LEAST_SHOWN
 from toolkit.plots.common import Shape, shape_text
 from toolkit.reach import Superset
@@ -21,36 +24,16 @@ SOURCES = {
     "D": "D. Dabish, Perfect 2048, github.com/DomTheDeveloper/2048-undo, 2026, unrefereed (partly second-hand)",
     "SH": "github.com/shoover/demos, docs/2048-perfect-play.md, 2026, unrefereed (second-hand)",
     "E": "D. Eppstein, Making Change in 2048, arXiv:1804.07396, and his blog (second-hand)",
-    "K": "kylen314's blog post on the scores of Threes! (second-hand)",
+    "W": "Wikipedia, 2048 (spel), in Swedish",
+    "K": "kylen314's blog post on Threes!, in Chinese (kylen314.com); github.com/Vespa314/Threes",
     "MSE": "answers at math.stackexchange.com/q/716469 (second-hand)",
 }
+LONG_NAMES = {"wikipedia": "W", "kylen314": "K"}
 _SOLVERS = "Y, KY, D, SH"  # the figures of the small whole games are quoted from these together
-_PERFECT = "2048-4x4-max-score"
 _FIBONACCI = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
 _SMOOTH = sorted(2**twos * 3**threes for twos in range(16) for threes in range(11))
 _WHOLE_4X3 = "it needs the whole 4x3 game, over 20,000 times the size of 3x3"
 _TO_64 = "it takes a core-hour and 41 GB of disk: python -m toolkit.states 4 4 --target 64 --store DIR"
-
-
-class Difference(NamedTuple):
-    """Why a source differs. The reason counts only if `theirs(run, ours)` gives the published figure."""
-
-    reason: str
-    theirs: Callable[[Computations, Any], float]
-
-
-class Claim(NamedTuple):
-    """`published` is text, so that it keeps its digits: `5,469.21`, `at least 256` or `1; 4; 12`.
-
-    A `long` claim is recomputed in a full run only. In place of a way to `compute` it, text says why there is none.
-    """
-
-    source: str
-    quantity: str
-    published: str
-    compute: Callable[[Computations], Value] | str
-    difference: Difference | None = None
-    long: bool = False
 
 
 def _counted(source: str, shape: Shape, name: str, published: str, target: int | None = None, **more: Any) -> Claim:
@@ -114,32 +97,9 @@ def _from_two_twos(run: Computations) -> float:
     return float(run.solve((3, 3), "2 2 ./. . ./. . .").expected_score or 0)
 
 
-def _with_checkerboard(run: Computations, ours: int) -> int:
-    lowest, checkerboard = (run.attained(f"threes-4x4-min-score{kind}") for kind in ("", "-checkerboard"))
-    threes = [sum(line.count(3) for line in game.verdict.board.values) for game in (lowest, checkerboard)]
-    return ours + 3 * (threes[1] - threes[0])
-
-
-def _without_spawned_fours(run: Computations, ours: int) -> int:
-    record = run.attained(_PERFECT).record
-    dealt = [*record.start, *(spawn for move in record.moves for spawn in move.spawns)]
-    return ours + 4 * sum(tile.value == 4 for tile in dealt)
-
-
 SENTINELS = Difference(
     'The post adds two states, "won" and "lost", to the live ones. Checked: ours + 2 is the published figure.',
     lambda run, ours: ours + 2,
-)
-CHECKERBOARD = Difference(
-    "The published figure is right if no two of the 1s and 2s may touch at the end, but the rules let equal ones "
-    "touch. Checked: the referee has replayed a game of each kind, each reaches its proved bound, and the extra 3s "
-    "of the checkerboard make up the difference.",
-    _with_checkerboard,
-)
-SPAWNED_FOURS = Difference(
-    "The published figure scores the last board as if every tile were built from 2s, but no game gets there without "
-    "spawned 4s. Checked: ours, plus 4 for each 4 that spawns in the perfect game, is the published figure.",
-    _without_spawned_fours,
 )
 
 CLAIMS = (
@@ -225,14 +185,15 @@ CLAIMS = (
     Claim("D", "4x4: classes of those", "2,926,079,231,642,763,765", lambda _: Superset(4, 4).classes),
     Claim("D", "4x4: states", "at most 2,856,448,098,561,271,997", "it counts a finer superset than we do"),
     _sampled("D", (4, 4), "at most 2,856,448,098,561,271,997")._replace(long=True),
-    Claim("D", "4x4: largest tile", "131,072", lambda run: run.attained(_PERFECT).verdict.max_tile),
-    Claim("D", "4x4: longest game", "at most 131,052", lambda run: run.attained(_PERFECT).verdict.moves),
-    Claim("D", "4x4: highest score", "at least 3,925,224", lambda run: run.attained(_PERFECT).verdict.score),
+    Claim("D", "4x4: largest tile", "131,072", lambda run: run.attained(PERFECT).verdict.max_tile),
+    Claim("D", "4x4: longest game", "at most 131,052", lambda run: run.attained(PERFECT).verdict.moves),
+    Claim("D", "4x4: highest score", "at least 3,925,224", lambda run: run.attained(PERFECT).verdict.score),
     Claim("D", "2x2x2: highest score", "7,140", Computations.highest_score_of_the_cube),
-    Claim("MSE", "4x4: highest score", "3,932,164", lambda run: run.attained(_PERFECT).verdict.score, SPAWNED_FOURS),
+    Claim("MSE", "4x4: highest score", "3,932,164", lambda run: run.attained(PERFECT).verdict.score, SPAWNED_FOURS),
     Claim("E", "change-making: Fibonacci tiles", "1; 4; 12; 33; 88", lambda _: change_making_bounds(_FIBONACCI, 5)),
     Claim(
         "E", "change-making: 3-smooth tiles", "1; 5; 23; 185; 1,721; 15,545", lambda _: change_making_bounds(_SMOOTH, 6)
     ),
-    Claim("K", "Threes! 4x4: lowest score", "24", lambda run: run.attained("threes-4x4-min-score").bound, CHECKERBOARD),
+    *wikipedia.CLAIMS,
+    *kylen314.CLAIMS,
 )

@@ -24,7 +24,11 @@ class Interval(NamedTuple):
     high: float = inf
 
 
-Value = float | list[int] | Interval
+Value = float | list[int] | Interval | str
+
+
+def yes_or_no(holds: bool) -> str:
+    return "yes" if holds else "no"
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Row:
     """`status` is `match`, `explained`, `mismatch` or `not recomputed`.
 
     `published` is the figure as its source prints it. `reason` explains any status but a match.
+    `condition` is what a claim that matches needs to be true, if its source leaves that out.
     """
 
     source: str
@@ -40,6 +45,7 @@ class Row:
     computed: Value | None
     status: str
     reason: str | None = None
+    condition: str | None = None
 
     @property
     def match(self) -> bool | None:
@@ -49,6 +55,8 @@ class Row:
     def computed_text(self) -> str:
         """A mean or a chance has two digits more than the published figure."""
         value = self.computed
+        if isinstance(value, str):
+            return value
         if isinstance(value, Interval):
             return f"at least {value.low:,.0f}" if value.high == inf else range_text(int(value.low), int(value.high))
         if isinstance(value, float):
@@ -59,17 +67,18 @@ class Row:
         computed: Any = self.computed
         if isinstance(computed, Interval):
             computed = {"low": computed.low, "high": None if computed.high == inf else computed.high}
-        figures = [_parsed(part) for part in self.published.split("; ")]
+        figures = [_parsed(part) for part in self.published.split("; ") if _FIGURE.fullmatch(part)]
         numbers = [float(figure.value) if figure.slack else int(figure.value) for figure in figures]
         return {
             "source": self.source,
             "quantity": self.quantity,
-            "published": numbers if len(numbers) > 1 else numbers[0],
-            "relation": figures[0].relation,
+            "published": numbers[0] if len(numbers) == 1 else numbers or self.published,
+            "relation": figures[0].relation if figures else "equal",
             "computed": computed,
             "match": self.match,
             "status": self.status,
             "reason": self.reason,
+            "condition": self.condition,
         }
 
 
@@ -88,6 +97,8 @@ def _parsed(text: str) -> _Figure:
 
 def agrees(published: str, computed: Value) -> bool | None:
     """Whether the computed value rounds to the published one. None if a lower bound falls short of deciding."""
+    if isinstance(computed, str):
+        return computed == published
     if isinstance(computed, list):
         return computed == [_parsed(part).value for part in published.split("; ")]
     relation, value, slack = _parsed(published)
@@ -131,9 +142,7 @@ class Report(Result):
         return f"<Report: {self.summary}>"
 
     def _table(self) -> Table:
-        cells = [
-            (row.source, row.quantity, row.published, row.computed_text, _MATCH_COLUMN[row.status]) for row in self.rows
-        ]
+        cells = [(row.source, row.quantity, row.published, row.computed_text, _match_text(row)) for row in self.rows]
         return Table([("source", "quantity", "published", "computed", "match"), *cells], "<<>><")
 
     def _cited(self) -> dict[str, str]:
@@ -141,8 +150,11 @@ class Report(Result):
         return {key: text for key, text in self.sources.items() if key in keys}
 
     def _parts(self) -> list[object]:
-        noted = [row for row in (*self.rows, *self.not_recomputed) if row.reason]
-        notes = [(row.source, row.quantity, row.published, row.status, row.reason or "") for row in noted]
+        noted = [row for row in (*self.rows, *self.not_recomputed) if _why(row)]
+        notes = [
+            (row.source, row.quantity, row.published, "conditional" if row.condition else row.status, _why(row))
+            for row in noted
+        ]
         return [
             self.summary,
             self.rows and self._table(),
@@ -157,6 +169,7 @@ class Report(Result):
         sections = [
             str(self._table()),
             _notes("Known differences", (row for row in self.rows if row.status == EXPLAINED)),
+            _notes("True under a condition", (row for row in self.rows if row.condition)),
             _notes("Not recomputed", self.not_recomputed),
             "\n".join(["Sources", *(paragraph(key, text) for key, text in self._cited().items())]),
             pictures_text(self.figures) if self.figures else "",
@@ -178,10 +191,18 @@ class Report(Result):
         }
 
 
+def _match_text(row: Row) -> str:
+    return "yes, under a condition" if row.condition else _MATCH_COLUMN[row.status]
+
+
+def _why(row: Row) -> str:
+    return row.reason or row.condition or ""
+
+
 def _notes(title: str, rows: Iterable[Row]) -> str:
     """Rows with the same reason share it."""
-    by_reason: dict[str | None, list[str]] = defaultdict(list)
+    by_reason: dict[str, list[str]] = defaultdict(list)
     for row in rows:
-        by_reason[row.reason].append(f"  {row.quantity}: {row.published} ({row.source})")
-    lines = [line for reason, named in by_reason.items() for line in (*named, paragraph("    why", reason or ""))]
+        by_reason[_why(row)].append(f"  {row.quantity}: {row.published} ({row.source})")
+    lines = [line for reason, named in by_reason.items() for line in (*named, paragraph("    why", reason))]
     return "\n".join([title, *lines]) if lines else ""

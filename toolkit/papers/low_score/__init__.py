@@ -1,0 +1,1 @@
+"""The best chance of ending a game of Threes! on a low score."""
