@@ -74,7 +74,7 @@ def least_images(words: Words, problem: Problem) -> Words:
 def distinct(pieces: list[Words]) -> Words:
     words = np.concatenate([np.zeros(0, np.uint64), *pieces])
     words.sort()
-    return words[np.diff(words, prepend=~words[:1]) != 0]
+    return words.compress(np.diff(words, prepend=~words[:1]) != 0)
 
 
 def twins(boards: Words, problem: Problem) -> Words:
@@ -115,7 +115,7 @@ class _Lane:
         first = self._starts[lines := self._lines(boards)]
         counts = self._starts[lines + 1] - first
         changes = self._changes[np.repeat(first - (counts.cumsum() - counts), counts) + np.arange(counts.sum())]
-        earlier = boards.repeat(counts) ^ changes
+        earlier: Words = boards.repeat(counts) ^ changes
         return earlier[changes != 0] if moved else earlier
 
 

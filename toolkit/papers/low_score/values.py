@@ -5,7 +5,7 @@ boards have a chance, just their predecessors and the dead boards are valued; af
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
@@ -49,7 +49,7 @@ def valued_hands(hands: Hands, threads: int, memory: int, progress: bool) -> tup
         raise TooLarge(f"{hands.title}: a board and its deck overflow the word that holds them")
     needs = {group: {later for later, _ in hands.later(some[0]).values()} for group, some in groups.items()}
     with Threads(threads) as pool, progress_display(hands.title, total=total, shown=progress, logged=True) as show:
-        backward, done = _Backward(hands, problem, pool, memory), 0
+        backward, done = _Backward(hands, problem, pool, memory, lambda note: show(done, note)), 0
         for group in sorted(groups, reverse=True):
             kept = backward.value(groups[group], sizes[group])
             del needs[group]
@@ -58,12 +58,15 @@ def valued_hands(hands: Hands, threads: int, memory: int, progress: bool) -> tup
             if group in still_needed:
                 backward.tables[group] = backward.table(kept)
             del kept
-            show(done := done + sizes[group], f"{backward.valued:,} boards valued")
+            done += sizes[group]
     return backward.means, backward.valued
 
 
 class _Backward:
-    def __init__(self, hands: Hands, problem: Problem, pool: Threads, memory: int) -> None:
+    def __init__(
+        self, hands: Hands, problem: Problem, pool: Threads, memory: int, report: Callable[[str], None]
+    ) -> None:
+        self._report = report
         self._hands, self._problem, self._pool, self._memory = hands, problem, pool, memory
         self._valuer, self._lanes = ObjectiveValuer(problem, [_ENDING]), Lanes(problem)
         self._openings = set(map(hands.standing_for, hands.openings))
@@ -90,8 +93,8 @@ class _Backward:
         tag, kept = np.uint64(self._problem.packing.tags[hands[0].stock]), list[Kept]()
         if UNDOING_COST * sum(len(t.nodes.words) for t in later.values()) < size and self._openings.isdisjoint(hands):
             words = self._candidates(hands, later) | tag
+            self._count(len(words))
             self._check_memory(later, len(words))
-            self.valued += len(words)
             pieces = np.array_split(words, len(words) // boards.BOARDS_PER_TASK + 1)
             return self._pool.map(partial(self._with_a_chance, later), [(piece,) for piece in pieces])
         for hand in hands:
@@ -101,7 +104,7 @@ class _Backward:
             )
             chance, share = np.sum(sums, axis=0) / self._hands.layouts(hand)
             self.means[hand], kept = (float(chance), float(share)), [*kept, *found]
-            self.valued += sum(len(batch.patterns) * batch.orders.shape[1] for batch in listed)
+            self._count(sum(len(batch.patterns) * batch.orders.shape[1] for batch in listed))
             self._check_memory(later, sum(len(words) for words, _ in kept))
         return kept
 
@@ -133,6 +136,10 @@ class _Backward:
         live = (values := self._values(later, words := batch.boards() | tag)) > 0
         sums = float(batch.images @ values.sum(axis=1)), float(batch.images @ live.sum(axis=1))
         return (least_images(words[live], self._problem), values[live]), sums
+
+    def _count(self, valued: int) -> None:
+        self.valued += valued
+        self._report(f"{self.valued:,} boards valued")
 
     def _check_memory(self, later: Later, kept: int) -> None:
         held = {id(table): table.bytes for table in (*self.tables.values(), *later.values())}
