@@ -17,8 +17,7 @@ from measuring import MACHINE, Usage, baseline, measure, measure_program, summar
 
 STATES, SOLVE = "toolkit.states 3 3", "toolkit.solve 3 3 --objective win:1024"
 THREADS = "toolkit.states 4 4 --target 16 --threads {}"
-TARGETS = {STATES: 2, SOLVE: 4, "toolkit.solve 3 3 --objective score": 6}  # times the baseline
-THREADS_TARGET, PEER_TARGET = 1.6, 5
+SMALL_JOBS = STATES, SOLVE, "toolkit.solve 3 3 --objective score"
 LARGE_JOBS = (
     "toolkit.states 2 5",
     "toolkit.states 4 4 --target 32",
@@ -68,7 +67,7 @@ def main() -> None:
     parser.add_argument("--large", action="store_true", help="also run larger jobs in memory, once each")
     args = parser.parse_args()
     peers = {STATES: args.peer_states, SOLVE: args.peer_solve}
-    runs: dict[str, list[Usage]] = {job: [] for job in (*TARGETS, THREADS.format(1), THREADS.format(2))}
+    runs: dict[str, list[Usage]] = {job: [] for job in (*SMALL_JOBS, THREADS.format(1), THREADS.format(2))}
     peer_runs: dict[str, list[Usage]] = {command: [] for commands in peers.values() for command in commands}
     with tempfile.TemporaryDirectory() as cache:
         first, sorts = [measure(job, cache) for job in (STATES, SOLVE)], []
@@ -82,14 +81,14 @@ def main() -> None:
         print(f"{'':54}{'wall s':>8}{'CPU s':>8}{'peak MB':>8}{'M states/s':>12}")
         for job, usages in runs.items():
             states, walls = states_of(job, usages[0], cache), [usage.wall for usage in usages]
-            if job in TARGETS:
-                row(job, usages, states, f"{ratios(walls, sorts)} times the baseline; target {TARGETS[job]}")
+            if job in SMALL_JOBS:
+                row(job, usages, states, f"{ratios(walls, sorts)} times the baseline")
             else:
                 gain = ratios([usage.wall for usage in runs[THREADS.format(1)]], walls)
-                row(job, usages, states, f"{gain} times as fast; target {THREADS_TARGET}" if job[-1] == "2" else "")
+                row(job, usages, states, f"{gain} times as fast" if job[-1] == "2" else "")
             for command in peers.get(job, ()):
                 cpu = ratios([usage.cpu for usage in peer_runs[command]], [usage.cpu for usage in usages])
-                row(f"  {command[-50:]}", peer_runs[command], states, f"{cpu} times our CPU; target {PEER_TARGET}")
+                row(f"  {command[-50:]}", peer_runs[command], states, f"{cpu} times our CPU")
         for job, usage in zip((STATES, SOLVE), first, strict=True):
             row(f"{job}, compiling", [usage], states_of(job, runs[job][0], cache))
         if args.large:
