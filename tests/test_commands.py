@@ -1,5 +1,6 @@
 """The commands, as real processes."""
 
+import io
 import json
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 
 from tests.support.processes import answer, interrupted, run
 from toolkit.__main__ import COMMANDS, REDUCTIONS
+from toolkit._cli import Command, Reply
 from toolkit.bounds import bounds
 from toolkit.states import count_states
 
@@ -25,6 +27,12 @@ def test_bounds_prints_the_table_without_heavy_libraries():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "toolkit.theory" in imported
     assert not imported & {"numba", "matplotlib", "sympy", "networkx"}
+
+
+def test_a_terminal_that_lacks_a_letter_gets_its_code(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert Command("toolkit.bounds", "", "").run(lambda _: Reply(bounds(2, 2), more_text="¬x"), []) == 0
+    assert terminal.buffer.getvalue().split()[-1] == rb"\xacx"
 
 
 def test_bounds_as_json():

@@ -116,7 +116,7 @@ class Explanation(Result):
         """The rows that are taken after so many moves, and the place where the play has stuck."""
         for turn, slide in self.walk[:moves]:
             if seat := turn.seat_reached(slide):
-                yield Mark(rows=seat.row, colour="orange", tinted=True, name="a false literal sits here")
+                yield Mark(rows=seat.row, colour="teal", tinted=True, name="a false literal sits here")
             elif turn.stop and not turn.exits:
                 yield Mark(cols=turn.line, name="no seat is left")
                 yield from (Mark(rows=seat.bench_rows, name="no seat is left") for seat in turn.stop.seats)
@@ -165,7 +165,7 @@ def _sentence(reduction: Reduction, turn: Turn, slide: str) -> str:
         "choose": f"{name} is {value}, so each {false} must sit down",
         "sit": f"{name} is in no clause, and sits down on a spare bench",
         "leave": "the spare bench decides nothing",
-        "end": f"each {name} has a seat, so the next variable has its turn",
+        "end": f"every occurrence of {name} is seated, so the next variable has its turn",
         "goal": f"every false literal has a seat, so the formula is true, and {reduction.target} is made",
     }[turn.kind]
 

@@ -15,11 +15,11 @@ from toolkit.games import Board, Record
 from toolkit.games.record import Repeats, placements
 
 _GUARDS = {
-    "pin": ("red", "pin: holds the variable that supports its clause"),
-    "blocker": ("blue", "blocker: keeps a pin out of a false literal's row"),
-    "catcher": ("purple", "catcher: keeps a pinned row from moving"),
+    "pin": ("red", "P, a pin: holds the variable that supports its clause"),
+    "blocker": ("blue", "B, a blocker: keeps a pin out of a false literal's row"),
+    "catcher": ("purple", "C, a catcher: keeps a pinned row from moving"),
 }
-_COUNTER = "counter: takes the new tiles, and sets its line's offset"
+_COUNTER = "a counter: takes the new tiles, and sets its line's offset"
 _MOST_NAMED = 8  # clauses in the title, and variables or clauses in a caption
 
 
@@ -57,7 +57,7 @@ class Illustrator:
                 f"up to move {moves:,}. {_listed([*changes], '. ') or still + ', and only the counters run on'}."
             )
             caption += " This is the goal board." * (phase.round == self.layout.rounds and not phase.vertical)
-            diagram = self._diagram(board, phase.assignment, phase.supports, caption)
+            diagram = self._diagram(board, phase.assignment, phase.supports, f"{caption} Tiles show exponents.")
             diagrams.append(diagram.updated(*changes.values()))
             before = phase
         return diagrams
@@ -83,7 +83,9 @@ class Illustrator:
             notes += [Label(f"clause {number}", cols=col), Label(clause, cols=col, side="bottom")]
         guards = list(layout.guards(assignment, supports))
         for kind, (colour, name) in _GUARDS.items():
-            notes.append(Mark(cells=[guard.cell for guard in guards if guard.kind == kind], colour=colour, name=name))
+            cells = [guard.cell for guard in guards if guard.kind == kind]
+            notes.append(Mark(cells=cells, colour=colour, name=name, tinted=True))
+            notes += [Label(name[0], rows=row, cols=col, side="on") for row, col in cells]
         for row in layout.rows:
             notes += [Mark(rows=row, cols=end, colour="green", name=_COUNTER) for end in self._stacks(board.ranks[row])]
         for col in layout.columns:

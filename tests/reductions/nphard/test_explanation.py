@@ -58,7 +58,7 @@ def test_the_words_of_a_play():
         "x₁ is true, so each ¬x₁ must sit down",
         "¬x₁ is false, and sits down on the bench of clause 2",
         "the row carries off the runner that the other row needs, so the bench of clause 2 is taken",
-        "each ¬x₁ has a seat, so the next variable has its turn",
+        "every occurrence of ¬x₁ is seated, so the next variable has its turn",
         "x₂ is false, so each x₂ must sit down",
         "x₂ is false, and sits down on the bench of clause 1",
         "even the last literal of clause 1 has found a seat, so that clause is true",
