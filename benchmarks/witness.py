@@ -14,11 +14,13 @@ SEARCHES = {
     "3 3 max-score": "5 s",
     "4 4 fewest-moves --tile 131072": "",
     "4 4 min-score --game threes": "",
+    "4 4 max-score --game threes": "",
 }
 SHIPPED = {
     "toolkit.witness 4 4 max-score -o FILE": "",
     "toolkit.bounds 4 4 --verify": "10 s",
     "toolkit.bounds 4 4": "1 s",
+    "toolkit.bounds 4 4 --game threes --prove": "120 s, 2 GB",
 }
 
 

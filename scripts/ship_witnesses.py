@@ -9,6 +9,7 @@ import sys
 from itertools import combinations_with_replacement
 from pathlib import Path
 
+from toolkit.theory.ceilings import SEARCHED_SHAPES
 from toolkit.witness import find_witness
 from toolkit.witness.results import figures
 from toolkit.witness.task import make_task
@@ -24,6 +25,7 @@ def requests() -> list[dict]:
             tiles = sorted({min(2048, 2 ** (cells + 1)), 2 ** (cells + 1)})
             aims = [{"aim": aim, "game": game} for game in ("2048", "threes") for aim in ("max-score", "min-score")]
             aims += [{"aim": "fewest-moves", "tile": tile} for tile in tiles]
+            aims += [{"aim": "max-score", "game": "threes", "one_final_tile": True}] * ((rows, cols) in SEARCHED_SHAPES)
             wanted += [{"rows": rows, "cols": cols, **aim} for aim in aims]
     lowest = {"rows": 4, "cols": 4, "aim": "min-score"}
     return [

@@ -34,13 +34,14 @@ def test_the_4x4_table():
     }
     assert list(values(4, 4, "threes").items()) == [
         ("max_tile", 12288),
-        ("max_score", 10_648_503),
+        ("max_score", 7_243_344),
         ("max_score_witnessed", replayed("threes-4x4-max-score").score),
+        ("max_score_one_final_tile", 5_904_900),
         ("min_score", 12),
         ("min_score_checkerboard", 24),
     ]
     assert values(4, 4, "fibonacci")["max_tile"] == 3_524_578
-    assert {bound.name for bound in bounds(4, 4) if bound.status != "attained"} == {"max_score", "max_score_witnessed"}
+    assert {bound.name for bound in bounds(4, 4) if bound.status != "attained"} == {"max_score_witnessed"}
     assert bounds(4, 4)["2048", "max_score"].status == "attained"
 
 
@@ -70,9 +71,8 @@ def test_attained_means_that_a_witness_equals_the_proved_bound(shape):
         name = bound.name.removesuffix("_witnessed")
         shown = {"max_tile": verdict.max_tile, "max_sum": verdict.board.tile_sum}.get(name)
         assert bound.value == (shown or (verdict.moves if "moves" in name else verdict.score))
-        assert (bound.status, bound.kind) == (
-            ("attained", "exact") if bound.value == proved else ("witnessed", "lower")
-        )
+        assert bound.value == proved
+        assert (bound.status, bound.kind) == (("attained", "exact") if name == bound.name else ("witnessed", "lower"))
 
 
 def test_a_witness_counts_only_under_its_own_spawns():

@@ -163,7 +163,7 @@ def test_the_cube_has_the_bounds_of_eight_cells(capsys):
     lines = {(line["game"], line["name"]): line for line in printed["bounds"]}
     assert (status, printed["cells"], printed["depth"]) == (0, 8, 2)
     assert [lines["2048", "max_score"][key] for key in ("value", "kind", "status")] == [7140, "upper", "proved"]
-    assert lines["threes", "max_score"]["value"] == (8 + 4) * 3**12 + 3**9
+    assert lines["threes", "max_score"]["value"] == (5 + 2) * 3**12 + (1 + 2) * 3**11 + 3**10 + 2 * 3**9
     assert "Bounds on 2x2x2 (8 cells)" in str(bounds(2, 2, depth=2))
 
 
@@ -202,7 +202,11 @@ def test_a_witness_counts_by_the_rules_and_not_by_their_name():
 )
 def test_a_line_without_a_proof_is_left_out_with_the_reason(shape, rules, why):
     table = bounds(*shape, rules)
-    assert values(table).keys() == closed_forms(*shape, rules).keys() == {"max_tile", "max_score"}
+    assert (
+        values(table).keys() - {"max_score_one_final_tile"}
+        == closed_forms(*shape, rules).keys()
+        == {"max_tile", "max_score"}
+    )
     assert any("min_score is left out" in note and why in note for note in table.notes)
 
 
@@ -226,7 +230,8 @@ def test_every_shipped_game_has_a_table(game):
 
 @pytest.mark.parametrize(("shape", "top"), [((2, 2), 40), ((4, 4), 20480)])
 def test_fives_has_the_bounds_of_threes_rank_for_rank(shape, top):
-    threes = {name: form.value(shape[0] * shape[1]) for name, form in closed_forms(*shape, "threes").items()}
+    threes = values(bounds(*shape, "threes"))
+    threes.pop("min_score_checkerboard", None)
     assert values(bounds(*shape, "fives")) == {**threes, "max_tile": top}
     assert "assumed" in str(bounds(*shape, "fives"))
 

@@ -134,7 +134,9 @@ def test_a_record_too_long_to_check_says_so_and_shows_its_start():
 
 
 def test_bounds_have_their_formulas_but_a_witnessed_figure_has_none():
-    cells = cells_in(shown(bounds(4, 4))["text/html"])
+    table = bounds(4, 4)
+    lines = (replace(bound, kind="upper", status="proved") if bound.kind == "exact" else bound for bound in table)
+    cells = cells_in(shown(replace(table, bounds=tuple(lines)))["text/html"])
     assert cells[cells.index("131072") + 1] == r"$\le 2^{c + 1}$"
     assert cells[cells.index("max_score_witnessed") + 2] == ""
 

@@ -84,8 +84,11 @@ def test_the_small_threes_ceiling_is_its_envelope():
     assert simplify(formula("max_score", "threes", (2, 2)) - total) == 0
 
 
-def test_the_threes_ceiling():
-    assert formula("max_score", "threes") == c * 3**12 + 4 * (3**13 - 2 * 3**12) + 3**9
+@pytest.mark.parametrize(("shape", "lanes", "pairs"), [((5, 5), 5, 5), ((2, 5), 5, 3), ((1, 9), 1, 1)])
+def test_the_threes_ceiling_is_its_envelope_and_a_last_move(shape, lanes, pairs):
+    board = (c - 3) * 3**12 + 3**11 + 3**10 + 3**9
+    merges = pairs * (3**13 - 2 * 3**12) + (lanes - pairs) * (3**12 - 2 * 3**11)
+    assert simplify(formula("max_score", "threes", shape) - (board + merges + 3**9)) == 0
 
 
 def test_the_deck_formula_counts_the_threes_of_the_worst_deal():

@@ -28,6 +28,8 @@ PUBLISHED = {
     "2048-4x4-fewest-moves-2048": 519,
     "2048-4x4-fewest-moves-131072": 32_781,
     "2048-4x4-min-score": 0,
+    "threes-4x4-max-score": 7_243_344,
+    "threes-4x4-max-score-one-final-tile": 5_904_900,
     "threes-4x4-min-score": 12,
     "threes-kylen314-4x4-min-score": 12,
     "threes-4x4-min-score-checkerboard": 24,
@@ -68,10 +70,6 @@ def test_a_shipped_witness_replays_to_its_figure(name, tmp_path):
     assert witness.text() == stored(name)
     if "fewest-moves" in name:
         assert (verdict.max_tile, verdict.moves) == (int(name.rpartition("-")[2]), witness.bound)
-    elif witness.status == "witnessed":
-        assert re.fullmatch(r"threes-.x.-max-score", name)
-        assert (verdict.over, verdict.max_tile) == (True, 12288)
-        assert verdict.score < witness.bound
     else:
         assert (verdict.over, verdict.score) == (True, witness.bound)
     assert witness.value == PUBLISHED.get(name, witness.value)
@@ -99,7 +97,7 @@ def test_a_checkerboard_ending_parts_all_low_tiles():
 def test_the_threes_high_score_beats_the_best_human_game_and_matches_the_manual():
     score = load_witness("threes-4x4-max-score").value
     assert score > 1_594_458
-    assert f"at least {score:,}" in MANUAL
+    assert f"| {score:,}, in " in MANUAL
 
 
 @pytest.mark.parametrize(

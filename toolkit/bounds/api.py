@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from toolkit._results import alternatives, plural
-from toolkit.bounds.results import Bound, Bounds, board_text, is_upper
-from toolkit.errors import CheckFailed, InputError
+from toolkit.bounds.results import Bound, Bounds, board_text, is_upper, without_repeats
+from toolkit.bounds.shipped import Solved, shipped_games, solved_extremes
+from toolkit.errors import CheckFailed, InputError, Unsupported
+from toolkit.formats.text import Source, check_writable, write_text
 from toolkit.games import FivesTiles, PowersOfTwo, Rules, ThreesTiles, get_rules
 from toolkit.games.board import Cell, checked_shape
 from toolkit.games.catalogue import Probability
-from toolkit.games.contract import differences
-from toolkit.games.dealers import BONUS_GAP, FIRST_BONUS, DeckDealer, OddsDealer
+from toolkit.games.dealers import BONUS_GAP, FIRST_BONUS
 from toolkit.games.topology import Rectangle, Topology
 from toolkit.theory import ClosedForm, rank_envelope
+from toolkit.theory.ceilings import ONE_FINAL_TILE, Ceiling, searched_ceilings
 from toolkit.theory.counting import target_rank
 from toolkit.theory.envelope import spawn_ranks
 from toolkit.theory.exhaustive import is_searchable, search_extremes
@@ -24,11 +27,13 @@ from toolkit.theory.forms import (
     count_text,
     fewest_moves_form,
     forms_of,
+    one_final_tile_form,
     require_covered,
+    stays_below_final,
     why_no_min_score,
 )
 from toolkit.witness import load_witness
-from toolkit.witness.api import Entry, index
+from toolkit.witness.api import Entry
 
 _TO_TILE = "fewest_moves_to_"
 _OTHER_BOARD = (
@@ -41,6 +46,10 @@ _STATUSES = {
     "proved": "proved: no game passes the bound, but none is shown here to reach it.",
     "witnessed": "witnessed: a shipped game gets this far, so the truth lies between it and the line above.",
 }
+_NOTHING_TO_PROVE = (
+    "no bound here rests on a search, so --prove has nothing to run; --explain gives the arguments. The ceilings of "
+    "Threes! and Fives are searched on plain boards of up to 4x4, under their own spawn place"
+)
 
 
 def bounds(
@@ -55,6 +64,9 @@ def bounds(
     tile: int | None = None,
     explain: bool = False,
     verify: bool = False,
+    prove: bool = False,
+    closed_sets: Source | None = None,
+    progress: bool = True,
 ) -> Bounds:
     """The proved bounds of one game, or by default of 2048 and Threes!, on up to a million cells.
 
@@ -62,10 +74,14 @@ def bounds(
     A note names any bound whose proof does not hold on this board, and rules that no proof covers are refused.
     `tile` asks for the fewest moves to that tile of 2048. `explain` adds each formula and its argument.
     `verify` replays the witnesses, and finds each exact figure wherever a complete search takes only seconds.
+    `prove` runs again each search that a shipped figure rests on, such as the one for the ceiling of Threes!, and
+    shows its `progress`. It writes the evidence for each such ceiling into the folder `closed_sets`, if one is given.
 
     >>> table = bounds(4, 4)
     >>> table["2048", "max_score"].value, table["threes", "min_score"].value
     (3932100, 12)
+    >>> table["threes", "max_score"]
+    <Bound threes max_score 7243344: exact, attained>
     >>> bounds(2, 2, "2048", depth=2)["max_score"]
     <Bound 2048 max_score 7140: upper, proved>
     """
@@ -83,13 +99,24 @@ def bounds(
             games.append(threes)
         except InputError as error:  # the walls leave no room for its opening
             notes.append(f"Threes! is left out: {error}.")
+    if closed_sets is not None and not (prove and _ceilings(topology, games[-1])):
+        raise InputError("--closed-sets goes with --prove, for Threes! or Fives on a plain board from 2x3 to 4x4")
+    proofs = []
     for rules in games:
-        lines, remarks = _lines(topology, rules, tile, verify)
+        is_tiny = bool(rules.cards) and len(topology) <= CELLS_WITHOUT_BONUS
+        lines, remarks = _lines(topology, rules, tile, verify or (prove and is_tiny))
         found, notes = found + lines, notes + remarks
+        if prove:
+            proofs += ["A complete search has confirmed the lines of " + rules.name + "."] * is_tiny
+            proofs += _proofs(topology, rules, closed_sets, progress)
+    if prove and not proofs:
+        raise Unsupported(_NOTHING_TO_PROVE)
+    notes += proofs
     if verify and (names := dict.fromkeys(bound.witness for bound in found if bound.witness)):
         moves = sum(load_witness(name).verdict.moves for name in names)
         notes.append(f"The referee has replayed {plural(len(names), 'game')}, {plural(moves, 'move')} in all.")
-    notes += [meaning for status, meaning in _STATUSES.items() if any(bound.status == status for bound in found)]
+    statuses = {bound.status for bound in without_repeats(found)}
+    notes += [meaning for status, meaning in _STATUSES.items() if status in statuses]
     return Bounds(
         (rows, cols), tuple(found), tuple(notes), explain, None if isinstance(topology, Rectangle) else topology
     )
@@ -103,6 +130,9 @@ def _lines(topology: Topology, rules: Rules, tile: int | None, verify: bool) -> 
         exact = _searched(topology, rules, known)
         unmade = {bound.name for bound in known if bound.name.startswith(_TO_TILE)} - {bound.name for bound in exact}
         return exact, notes + [f"{name} is left out: the search shows that no game makes that tile." for name in unmade]
+    if solved := solved_extremes(topology.size, rules):
+        known = _with_solved(known, solved)
+        notes.append(f"{rules.name}: the exhaustive lines come from `{'` and `'.join(solved.commands)}`.")
     if verify and not any(bound.witness for bound in known):
         notes.append(
             f"Nothing was verified for {rules.name}: {board_text(topology)} has no shipped witness, "
@@ -111,11 +141,59 @@ def _lines(topology: Topology, rules: Rules, tile: int | None, verify: bool) -> 
     return known, notes
 
 
+def _with_solved(known: list[Bound], solved: Solved) -> list[Bound]:
+    found = []
+    for bound in known:
+        if (value := solved.figures.get(bound.name)) is not None:
+            _check_within(bound, value, bound.value)
+            bound = replace(bound, value=value, kind="exact", status="exhaustive")
+        found.append(bound)
+    return found
+
+
+def _check_within(bound: Bound, value: int, proved: int) -> None:
+    if value > proved if is_upper(bound.name) else value < proved:
+        raise CheckFailed(f"{bound.game} {bound.name}: the search found {value}, past the bound {proved}")
+
+
+def _ceilings(topology: Topology, rules: Rules) -> list[Ceiling]:
+    """The searched ones that the table shows."""
+    return [] if stays_below_final(topology, rules) else [*searched_ceilings(topology, rules).values()]
+
+
+def _proofs(topology: Topology, rules: Rules, folder: Source | None, progress: bool) -> list[str]:
+    """Runs the searches that one game's shipped figures rest on, and gives a note for each."""
+    ceilings, solved, notes = _ceilings(topology, rules), solved_extremes(topology.size, rules), []
+    if not (ceilings or solved):
+        return []
+    paths = {} if folder is None else {ceiling: Path(folder) / f"{ceiling.name}.txt" for ceiling in ceilings}
+    for path in paths.values():
+        check_writable(path)
+    from toolkit.bounds.proof import proved_again, solve_extremes  # they load numba
+
+    for ceiling in ceilings:
+        closed = proved_again(topology.size, ceiling, progress)
+        notes.append(
+            f"Proved again: {rules.name} {ceiling.name} <= {closed.ceiling:,}. Backward from every ending above that, "
+            f"the search closes on {len(closed.boards):,} boards, none of which is an opening."
+        )
+        if paths:
+            write_text(paths[ceiling], closed.text())
+            notes[-1] += f" They are in {paths[ceiling]}."
+    if solved:
+        if (figures := solve_extremes(topology.size, rules, progress)) != solved.figures:
+            raise CheckFailed(f"{rules.name}: solving gives {figures}, not the shipped {solved.figures}")
+        notes.append(f"Solved again: {rules.name} has the same {', '.join(figures)}.")
+    return notes
+
+
 def _proved(topology: Topology, rules: Rules, tile: int | None) -> list[Bound]:
     cells, by_name = len(topology), forms_of(*topology.size, rules)
     forms = list(by_name.items())
     if rules.tiles == PowersOfTwo():
         forms[-2:-2] = _fewest_moves(cells, rules, tile)  # before the fewest moves to the largest tile
+    if single := one_final_tile_form(topology, rules):
+        forms.insert(2, (ONE_FINAL_TILE, single))  # after max_score
     if rules.tiles == ThreesTiles() and topology == Rectangle(4, 4) and "min_score" in by_name:
         forms.append(("min_score_checkerboard", CHECKERBOARD))
     found = []
@@ -151,7 +229,12 @@ def _assumes(topology: Topology, rules: Rules, name: str) -> str:
         return "the score at game over; 12-card decks"
     if len(topology) <= CELLS_WITHOUT_BONUS:
         return f"spawns {alternatives(rules.cards)}; no bonus before a {label(FIRST_BONUS + BONUS_GAP)}"
-    return f"{label(rules.final_rank or 0)} ends the game" + ("; bonus <= largest / 8" if name == "max_score" else "")
+    if stays_below_final(topology, rules):
+        return f"spawns {alternatives(rules.cards)}; no bonus"
+    final = label(rules.final_rank or 0)
+    if name == ONE_FINAL_TILE:
+        return f"the same, and a single {final} is made"
+    return f"{final} ends the game" + ("; bonus <= largest / 8" if name == "max_score" else "")
 
 
 def _notes(topology: Topology, rules: Rules, values: dict[str, int]) -> list[str]:
@@ -171,7 +254,15 @@ def _notes(topology: Topology, rules: Rules, values: dict[str, int]) -> list[str
     if "min_score" not in values:
         notes.append(f"{rules.name}: min_score is left out: {why_no_min_score(topology, rules)}.")
     if rules.tiles == FivesTiles():
-        notes.append(f"{rules.name}: its odds, scoring and ending are assumed to be those of Threes!, rank for rank.")
+        notes.append(
+            f"{rules.name}: its odds, scoring and ending are assumed to be those of Threes!, rank for rank, and so a "
+            "shipped game of Threes! counts as a witness."
+        )
+    if values.get(ONE_FINAL_TILE, values.get("max_score")) != values.get("max_score"):
+        notes.append(
+            f"{rules.name}: max_score needs a last slide that makes several {values['max_tile']}s at once. The rules "
+            f"allow it, but we know of nobody who has seen the app do it; hence {ONE_FINAL_TILE}."
+        )
     return notes
 
 
@@ -184,30 +275,9 @@ def _searched(topology: Topology, rules: Rules, known: list[Bound]) -> list[Boun
         form, value = bound.form, figures[bound.name]
         if bound.name == "fewest_moves_to_max_tile" and figures["max_tile"] != top_bound:
             form = fewest_moves_form(rules.tiles.rank(figures["max_tile"]), rules)
-        proved = form.value(len(topology))
-        if value > proved if is_upper(bound.name) else value < proved:
-            raise CheckFailed(f"{bound.game} {bound.name}: the search found {value}, past the bound {proved}")
+        _check_within(bound, value, form.value(len(topology)))
         exact.append(replace(bound, value=value, kind="exact", status="exhaustive", form=form))
     return exact
-
-
-def shipped_games(shape: tuple[int, int], rules: Rules) -> dict[str, Entry]:
-    """Those that are legal on this shape, perhaps transposed, under these rules. The odds of a spawn do not matter."""
-    return {
-        name: entry
-        for name, entry in index().items()
-        if entry.task.shape == tuple(sorted(shape))
-        and set(differences(entry.task.rules, rules)) <= {"dealer"}
-        and _possible_deals(entry.task.rules) == _possible_deals(rules)
-    }
-
-
-def _possible_deals(rules: Rules) -> object:
-    """Equal for dealers that differ in their odds alone."""
-    dealer = rules.dealer
-    if isinstance(dealer, OddsDealer):
-        return spawn_ranks(rules), dealer.opening
-    return (dealer.deck, dealer.opening, 0 < dealer.bonus_odds < 1) if isinstance(dealer, DeckDealer) else dealer
 
 
 def with_witnesses(proved: list[Bound], games: dict[str, Entry]) -> list[Bound]:
@@ -221,11 +291,10 @@ def with_witnesses(proved: list[Bound], games: dict[str, Entry]) -> list[Bound]:
             if value > bound.value if is_upper(bound.name) else value < bound.value:
                 raise CheckFailed(f"the witness {name} has {bound.name} {value:,}, past the bound {bound.value:,}")
         made_for_it = [name for name in shown if games[name].task.figure == figure]
-        if reaching := [name for name in (*made_for_it, *shown) if shown[name] == bound.value]:
-            found.append(replace(bound, kind="exact", status="attained", witness=reaching[0]))
-            continue
-        found.append(bound)
-        if bound.status == "proved":
+        reaching = [name for name in (*made_for_it, *shown) if shown[name] == bound.value]
+        found.append(replace(bound, kind="exact", status="attained", witness=reaching[0]) if reaching else bound)
+        # Programs read max_score_witnessed, so a ceiling from a search has that line even where it is attained.
+        if not reaching or (bound.name == "max_score" and any(other.name == ONE_FINAL_TILE for other in proved)):
             kind = "lower" if is_upper(bound.name) else "upper"
             nearest = replace(bound, name=f"{bound.name}_witnessed", kind=kind, status="witnessed")
             found += [replace(nearest, value=shown[name], witness=name) for name in made_for_it]

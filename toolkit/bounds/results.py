@@ -1,6 +1,6 @@
 """A bound, and the table that shows several."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from textwrap import fill
 from typing import Any
@@ -97,7 +97,7 @@ class Bounds(Result):
     def _parts(self) -> list[object]:
         rows = [("game", "name", "value", f"proved, at c = {self.cells:,}", "kind", "status", "assumes")]
         arguments = []
-        for bound in self.bounds:
+        for bound in without_repeats(self.bounds):
             formula = "" if bound.status == "witnessed" else bound._formula()
             rows.append(
                 (bound.game, bound.name, self._value_text(bound), formula, bound.kind, bound.status, bound.assumes)
@@ -109,7 +109,9 @@ class Bounds(Result):
         return [self._title(), Table(rows, "<<><<<<"), *self.notes, *arguments]
 
     def __str__(self) -> str:
-        rows = [(b.game, b.name, self._value_text(b), b.kind, b.status, b.assumes) for b in self.bounds]
+        rows = [
+            (b.game, b.name, self._value_text(b), b.kind, b.status, b.assumes) for b in without_repeats(self.bounds)
+        ]
         parts = [
             self._title(),
             str(Table([("game", "name", "value", "kind", "status", "assumes"), *rows], "<<><<<")),
@@ -147,6 +149,12 @@ def _explanation(bound: Bound) -> str:
     )
     witness = f"\n  The witness {bound.witness} reaches it." if bound.witness else ""
     return f"{bound.game}: {bound.name} {relation} {bound.form.text()}\n{argument}{witness}"
+
+
+def without_repeats(bounds: Sequence[Bound]) -> list[Bound]:
+    """The lines for a reader, who needs no witnessed figure beside an exact one."""
+    repeats = {(bound.game, f"{bound.name}_witnessed") for bound in bounds if bound.kind == "exact"}
+    return [bound for bound in bounds if (bound.game, bound.name) not in repeats]
 
 
 def is_upper(name: str) -> bool:

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from toolkit._results import alternatives
 from toolkit.errors import TooLarge, Unsupported
-from toolkit.games import PowersOfTwo, Rules, ThreesTiles, Tiles, get_rules
+from toolkit.games import PowersOfTwo, Rules, ThreesTiles, get_rules
 from toolkit.games.board import Cell, checked_shape, whole_number
 from toolkit.games.catalogue import Probability
 from toolkit.games.contract import PARTS, differences, overridden
-from toolkit.games.dealers import BONUS_GAP, BatchDealer, DeckDealer, OddsDealer
+from toolkit.games.dealers import CARDS, BatchDealer, DeckDealer, OddsDealer
 from toolkit.games.tiles import fibonacci as fibonacci_number
 from toolkit.games.topology import Rectangle, Topology
+from toolkit.theory import ceilings
+from toolkit.theory.coarse import FINAL_RANK
 from toolkit.theory.envelope import SOLVE_IT, shipped_game, spawn_ranks
 
 if TYPE_CHECKING:
@@ -257,45 +259,56 @@ CHECKERBOARD = ClosedForm(
 def _forms_threes(topology: Topology, rules: Rules, opening: int) -> dict[str, ClosedForm]:
     forms = {}
     if rules.final_rank is not None:  # without one, bonuses grow with the tiles, and no ceiling is known
-        small = len(topology) <= CELLS_WITHOUT_BONUS
-        forms = _small_board_ceilings(rules.tiles) if small else _ceilings(topology, rules.tiles, rules.final_rank)
+        forms = _ceilings_without_bonus(rules) if stays_below_final(topology, rules) else _ceilings(topology, rules)
     if not why_no_min_score(topology, rules):
         forms["min_score"] = _min_score(topology, opening if isinstance(rules.dealer, BatchDealer) else 0)
-    if rules.tiles == ThreesTiles():
-        return forms
-    return {name: replace(form, argument=_RANK_FOR_RANK + form.argument) for name, form in forms.items()}
+    return {name: _rank_for_rank(form, rules) for name, form in forms.items()}
 
 
-def _small_board_ceilings(tiles: Tiles) -> dict[str, ClosedForm]:
+def _rank_for_rank(form: ClosedForm, rules: Rules) -> ClosedForm:
+    return form if rules.tiles == ThreesTiles() else replace(form, argument=_RANK_FOR_RANK + form.argument)
+
+
+def stays_below_final(topology: Topology, rules: Rules) -> bool:
+    """Whether no bonus is ever dealt, on a board too small to make the final tile from cards."""
+    has_no_bonus = isinstance(rules.dealer, DeckDealer) and not rules.dealer.bonus_odds
+    return len(topology) <= (FINAL_RANK - CARDS[-1] if has_no_bonus else CELLS_WITHOUT_BONUS)
+
+
+def _ceilings_without_bonus(rules: Rules) -> dict[str, ClosedForm]:
     return {
-        "max_tile": ClosedForm(
-            lambda c: tiles.value(3) * 2 ** (c - 1),
-            "No bonus comes before the first 48. Until then, the first moment with k tiles of at least 3*2^j, j > 0, "
-            "follows one with k+1 tiles of at least 3*2^(j-1). So the k-th largest tile is at most 3*2^(c-k), and "
-            "four cells or fewer never make a 48.",
-        ),
-        "max_score": ClosedForm(
-            lambda c: (3 ** (c + 1) - 3) * Fraction(1, 2),
-            "The k-th largest tile is at most 3*2^(c-k) (see max_tile), which scores 3^(c-k+1). Add these up.",
-        ),
+        "max_tile": ClosedForm(lambda c: rules.tiles.value(3) * 2 ** (c - 1), ceilings.TILE_WITHOUT_BONUS),
+        "max_score": ClosedForm(lambda c: (3 ** (c + 1) - 3) * Fraction(1, 2), ceilings.SCORE_WITHOUT_BONUS),
     }
 
 
-def _ceilings(topology: Topology, tiles: Tiles, final: int) -> dict[str, ClosedForm]:
+def _ceilings(topology: Topology, rules: Rules) -> dict[str, ClosedForm]:
+    searched = ceilings.searched_ceilings(topology, rules).get("max_score")
+    return {
+        "max_tile": ClosedForm(lambda c: rules.tiles.value(FINAL_RANK), "The game ends when this tile is made."),
+        "max_score": ClosedForm(lambda c: searched.value, searched.argument) if searched else envelope_form(topology),
+    }
+
+
+def envelope_form(topology: Topology) -> ClosedForm:
+    """The ceiling on the score that holds on every board of five cells or more."""
     if isinstance(topology, Rectangle):  # it may be too large to list
         lanes = max(topology.shape) if min(topology.shape) > 1 else 1
     else:
         lanes = max(sum(len(lane) > 1 for lane in some) for some in topology.lanes.values())
-    below_final, last_bonus = tiles.points(final - 1), tiles.points(final - 1 - BONUS_GAP)
-    return {
-        "max_tile": ClosedForm(lambda c: tiles.value(final), "The game ends when this tile is made."),
-        "max_score": ClosedForm(
-            lambda c: (c + lanes) * below_final + last_bonus,
-            "Before the last slide no tile exceeds 6144, which scores 3^12. That slide merges at most one pair in "
-            f"each lane, here {lanes:,}, and a merge gains at most 3^12. The last spawn is at most 6144/8 = 768, "
-            "which scores 3^9. The ceiling is loose: it ignores how the board could come about.",
-        ),
-    }
+    pairs = min(lanes, (len(topology) - 3) // 2)
+    return ClosedForm(
+        lambda c: (c - 3 + pairs) * 3**12 + (lanes - pairs + 1) * 3**11 + 3**10 + 2 * 3**9,
+        ceilings.BY_ENVELOPE.format(lanes=lanes, pairs=pairs),
+    )
+
+
+def one_final_tile_form(topology: Topology, rules: Rules) -> ClosedForm | None:
+    """The ceiling on the games that end with exactly one final tile, where a search has proved one."""
+    searched = ceilings.searched_ceilings(topology, rules).get(ceilings.ONE_FINAL_TILE)
+    if searched is None or stays_below_final(topology, rules):
+        return None
+    return _rank_for_rank(ClosedForm(lambda c: searched.value, searched.argument), rules)
 
 
 def why_no_min_score(topology: Topology, rules: Rules) -> str | None:

@@ -15,6 +15,7 @@ EXAMPLES = """
   python -m toolkit.witness 4 4 max-score --seed 1 -o another.txt
   python -m toolkit.witness 4 4 fewest-moves --tile 2048
   python -m toolkit.witness 4 4 min-score --game threes --checkerboard
+  python -m toolkit.witness 4 4 max-score --game threes --one-final-tile
   python -m toolkit.witness 2 2 max-score --depth 2
   python -m toolkit.witness 5 5 fewest-moves --tile 4096 --seconds 30 --json
 """
@@ -30,6 +31,7 @@ def _answer(args: Namespace) -> Reply:
         Command.rules(args),
         tile=args.tile,
         checkerboard=args.checkerboard,
+        one_final_tile=args.one_final_tile,
         seed=args.seed,
         seconds=args.seconds,
         progress=not args.quiet,
@@ -47,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_rules()
     command.add_argument("--tile", type=tile, metavar="T", help="fewest-moves: default 2048, or the largest that fits")
     command.add_argument("--checkerboard", action="store_true", help="Threes! min-score: no two 1s or 2s may touch")
+    command.add_argument("--one-final-tile", action="store_true", help="Threes! max-score: end with a single 12288")
     command.add_argument("--seed", type=int, metavar="N", help="search anew, even if a witness is shipped")
     command.add_argument("--seconds", type=float, default=DEFAULT_SECONDS, metavar="N", help="default: %(default)s")
     command.add_argument("-o", "--output", metavar="RECORD", help="write the game here")

@@ -44,6 +44,7 @@ def find_witness(
     *,
     tile: int | None = None,
     checkerboard: bool = False,
+    one_final_tile: bool = False,
     p4: Probability | None = None,
     seed: int | None = None,
     seconds: float | None = DEFAULT_SECONDS,
@@ -52,13 +53,15 @@ def find_witness(
     """A game for the aim `max-score`, `min-score` or `fewest-moves` (to `tile`), on up to 64 cells.
 
     `game` is a name or `Rules`, which the witness then follows. Rules without a search or a proved bound are refused.
+    In Threes!, `checkerboard` asks for an ending on which no two of the 1s and 2s touch, and `one_final_tile` for
+    one with exactly one 12288.
     Without a `seed`, a shipped witness serves if there is one. A search that gives up, runs out of `seconds` or is
     interrupted returns its best game, with the reason in `shortfall`.
 
     >>> print(find_witness(2, 3, "max-score").verdict.board.tile_sum)
     252
     """
-    task, budget = make_task(rows, cols, aim, game, p4, tile, checkerboard), Budget(seconds)
+    task, budget = make_task(rows, cols, aim, game, p4, tile, checkerboard, one_final_tile), Budget(seconds)
     if seed is None and (shipped := shipped_for(task)):
         return shipped
     seed = whole_number(0 if seed is None else seed, "seed", 0)
@@ -75,8 +78,11 @@ def find_witness(
 
 def _search_for(task: Task) -> "Callable[[Task, int, Budget], WitnessSearch]":
     # These load numba, which a shipped witness and the table of bounds do without.
+    from toolkit.witness.highest_threes import FromTheEnd, can_search_from_the_end
     from toolkit.witness.searches import FewestMoves, HighestThrees, LowestScore, PerfectGame
 
+    if task.aim == "max-score" and can_search_from_the_end(task):
+        return FromTheEnd
     if task.aim == "max-score":
         return HighestThrees if has_whites(task.rules) else PerfectGame
     return LowestScore if task.aim == "min-score" else FewestMoves
@@ -92,8 +98,8 @@ def _judged(witness: Witness, cut_short: str | None) -> Witness:
         if value is not None and value == search_extremes(*task.shape, task.rules)[task.figure]:
             return replace(witness, optimal=True)
     elif task.aim == "max-score" and has_whites(task.rules) and not cut_short:
-        # No exact maximum is known, so the aim is a good game that makes the largest tile.
-        if witness.verdict.max_tile == forms_of(*task.shape, task.rules)["max_tile"].value(task.cells):
+        # The ceiling may be out of reach, so the aim is a good game that makes the largest tile.
+        if value and witness.verdict.max_tile == forms_of(*task.shape, task.rules)["max_tile"].value(task.cells):
             return witness
         return replace(witness, shortfall="the search found no game that makes the final tile")
     return replace(witness, shortfall=cut_short or "the search gave up, and the bound may be out of reach")

@@ -11,6 +11,7 @@ from toolkit.formats import format_record
 from toolkit.formats.text import Source, write_text
 from toolkit.games import Record
 from toolkit.replay import Replay, replay
+from toolkit.theory.ceilings import ONE_FINAL_TILE
 from toolkit.witness.task import Task, has_whites
 
 
@@ -89,6 +90,8 @@ def figures(verdict: Replay) -> dict[str, int]:
         "max_moves": verdict.moves,
     }
     shown[f"fewest_moves_to_{board.tiles.label(board.top_rank)}"] = verdict.moves
+    if has_whites(verdict.rules) and board.tile_ranks().count(verdict.rules.final_rank or 0) == 1:
+        shown[ONE_FINAL_TILE] = verdict.score
     if verdict.over:
         shown["min_score"] = verdict.score
         if has_whites(verdict.rules) and _no_low_tiles_touch(verdict):

@@ -15,7 +15,7 @@ from toolkit.games.tiles import FivesTiles, PowersOfTwo, ThreesTiles
 from toolkit.games.topology import Rectangle
 from toolkit.theory.counting import target_rank
 from toolkit.theory.envelope import rank_envelope, spawn_ranks
-from toolkit.theory.forms import CHECKERBOARD, WINNING_TILE, fewest_moves_form, forms_of
+from toolkit.theory.forms import CHECKERBOARD, WINNING_TILE, fewest_moves_form, forms_of, one_final_tile_form
 
 DEFAULT_GAME = "2048"
 AIMS = ("max-score", "min-score", "fewest-moves")
@@ -43,6 +43,7 @@ class Task:
     aim: str
     rank: int = 0  # of the tile to reach in the fewest moves
     checkerboard: bool = False  # at the end, no two of the 1s and 2s may touch
+    one_final_tile: bool = False  # the game ends with exactly one 12288
 
     @property
     def cells(self) -> int:
@@ -53,12 +54,18 @@ class Task:
         """Its name in the table of bounds."""
         if self.rank:
             return f"fewest_moves_to_{self.rules.tiles.label(self.rank)}"
-        return self.aim.replace("-", "_") + "_checkerboard" * self.checkerboard
+        return (self.aim + self._condition).replace("-", "_")
+
+    @property
+    def _condition(self) -> str:
+        return "-checkerboard" * self.checkerboard + "-one-final-tile" * self.one_final_tile
 
     @property
     def bound(self) -> int:
         if self.rank:
             return fewest_moves_form(self.rank, self.rules).value(self.cells)
+        if self.one_final_tile and (form := one_final_tile_form(self.rules.on(*self.shape), self.rules)):
+            return form.value(self.cells)
         proved = forms_of(*self.shape, self.rules)[self.aim.replace("-", "_")].value(self.cells)
         has_dominoes = self.checkerboard and self.rules.topology is Rectangle and not self.rules.walls
         return max(proved, CHECKERBOARD.value(self.cells)) if has_dominoes else proved
@@ -66,7 +73,7 @@ class Task:
     @property
     def name(self) -> str:
         """Such as `2048-4x4-fewest-moves-2048`."""
-        detail = f"-{self.rules.tiles.label(self.rank)}" if self.rank else "-checkerboard" * self.checkerboard
+        detail = f"-{self.rules.tiles.label(self.rank)}" if self.rank else self._condition
         return f"{self.rules.name}-{self.shape[0]}x{self.shape[1]}-{self.aim}{detail}"
 
     @property
@@ -97,7 +104,7 @@ class Task:
         options = [f"--game {rules.name}"] * (rules.name != DEFAULT_GAME)
         options += [_FLAGS[name](value) for name, value in rules.parameters]
         options += [f"--tile {rules.tiles.label(self.rank)}"] * bool(self.rank)
-        options += ["--checkerboard"] * self.checkerboard
+        options += ["--checkerboard"] * self.checkerboard + ["--one-final-tile"] * self.one_final_tile
         return " ".join(
             [f"python -m toolkit.witness {self.shape[0]} {self.shape[1]}", self.aim, *options, f"--seed {seed}"]
         )
@@ -116,6 +123,7 @@ def make_task(
     p4: Probability | None = None,
     tile: int | None = None,
     checkerboard: bool = False,
+    one_final_tile: bool = False,
 ) -> Task:
     rules = get_rules(game, p4=p4)
     task = Task(rules, checked_shape(rows, cols, least=2 // rules.depth), str(aim).lower().replace("_", "-"))
@@ -131,8 +139,10 @@ def make_task(
         raise InputError(
             "--checkerboard goes with min-score in Threes!; in 2048 a score of 0 is a checkerboard already"
         )
+    if one_final_tile and not (task.aim == "max-score" and one_final_tile_form(rules.on(*task.shape), rules)):
+        raise InputError("--one-final-tile goes with max-score in Threes! or Fives, on a plain board from 2x3 to 4x4")
     rank = _rank_to_reach(rules, task.cells, tile) if task.aim == "fewest-moves" else 0
-    return replace(task, rank=rank, checkerboard=bool(checkerboard))
+    return replace(task, rank=rank, checkerboard=bool(checkerboard), one_final_tile=bool(one_final_tile))
 
 
 def _check_rules(task: Task) -> None:
