@@ -15,8 +15,8 @@ from toolkit.theory.ceilings import ONE_FINAL_TILE, SEARCHED_SHAPES, Ceiling
 TOOLKIT = Path(__file__).parents[1] / "toolkit"
 # Boards that `solve` finishes quickly, and on which no shipped game meets the bounds.
 SOLVED = [
-    *[(1, cols, {"game": "2048"}) for cols in range(5, 9)],
-    (1, 5, {"game": "threes"}),
+    *[(1, cols, {"game": "2048"}) for cols in range(5, 10)],
+    *[(1, cols, {"game": "threes"}) for cols in range(5, 7)],
     (2, 3, {"game": "threes", "bonus_odds": 0}),
 ]
 
