@@ -81,7 +81,8 @@ def test_a_mismatch_exits_with_1(monkeypatch, capsys):
     assert "UNEXPLAINED MISMATCHES\n  change-making: Fibonacci" in capsys.readouterr().out
 
 
-def test_a_witness_that_falls_short_is_a_mismatch():
+def test_a_witness_that_falls_short_is_a_mismatch(monkeypatch):
+    monkeypatch.setattr("toolkit.witness.task.Task.bound", 10**7)
     row = judge(Claim("K", "score", "1", lambda run: run.attained("threes-2x3-max-score").value), Computations())
     assert (row.status, row.computed) == ("mismatch", None)
 
