@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, pairwise
 from math import comb
 from typing import TYPE_CHECKING, Any
@@ -332,6 +333,7 @@ def _min_score(topology: Topology, undealt: int) -> ClosedForm:
     return by_deck
 
 
+@lru_cache(maxsize=64)
 def fewest_whites(topology: Topology) -> int:
     """A lower bound on the whites of a finished board: the first count that a complete search cannot rule out."""
     cells = len(topology)
