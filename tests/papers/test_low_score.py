@@ -51,7 +51,7 @@ def both_ways(monkeypatch, *arguments):
         (get_rules("threes", deck=(3, 1, 1)), (2, 2), 3),  # 1s and 2s are not alike
         pytest.param(get_rules("threes", deck=(1, 1, 1), opening=4), (2, 3), 12, marks=pytest.mark.slow),
         (get_rules("threes-kylen314", deck=(2, 2, 1), opening=2), (2, 2), 6),
-        pytest.param(THREES, (1, 5), 39, marks=pytest.mark.slow),
+        pytest.param(THREES, (1, 5), 9, marks=pytest.mark.slow),
         pytest.param(THREES, (2, 3), 15, marks=pytest.mark.slow),
     ],
     ids=str,

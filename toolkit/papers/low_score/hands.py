@@ -13,7 +13,7 @@ from toolkit.games import Rules, Stock
 from toolkit.games.board import Line
 from toolkit.games.dealers import CARDS
 
-MAX_HANDS = 20_000
+MAX_HANDS = 8000
 _SWAPPED = {1: 2, 2: 1}
 
 

@@ -24,7 +24,7 @@ from toolkit.papers.low_score.hands import Group, Hand, Hands
 from toolkit.solve.kernels import ObjectiveValuer
 from toolkit.solve.objectives import Objective
 
-MAX_BOARDS = 4 * 10**9
+MAX_BOARDS = 3 * 10**9
 UNDOING_COST = 10  # finding a board's predecessors takes about as long as valuing so many boards
 UNDONE_PER_TASK = 2**15
 BYTES_PER_KEPT = 48  # its word and value as found, and again in a table with its slots
