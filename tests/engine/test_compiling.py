@@ -46,9 +46,9 @@ def test_processors_without_avx512_count_the_same(settings, tmp_path):
 
 PRINT_THE_LOOPS = """
 from toolkit.states import count_states
-from toolkit._engine.kernels import afterstates, partition, slides
+from toolkit._engine.kernels import afterstates, partition, slides, symmetry
 count_states(2, 2)
-for loop in (slides.symmetry_pass, afterstates._spawn, afterstates._tally, partition._skeletons, slides._row_slides):
+for loop in (symmetry.symmetry_pass, afterstates._spawn, afterstates._tally, partition._skeletons, slides._row_slides):
     print("LOOP", loop.__name__, loop.inspect_llvm(loop.signatures[0]).partition("define")[2].partition("\\n}")[0])
 """
 
