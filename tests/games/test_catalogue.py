@@ -1,6 +1,7 @@
 """Fives, registered games, and the contract that engines check."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
@@ -95,3 +96,19 @@ def test_slides_that_no_sweep_can_follow_are_refused(changes, line, message):
 def test_random_play_refuses_a_slide_that_leaves_no_room():
     with pytest.raises(Unsupported, match="no empty cell"):
         random_game(2, 2, replace(get_rules(), slide_rule=lambda line, _: (line[::-1], ())))
+
+
+def test_a_tiny_probability_is_not_zero():
+    assert get_rules(p4="1e-400").dealer.odds[1] == (2, Fraction(1, 10**400))
+    with pytest.raises(InputError, match="exponent"):
+        get_rules(p4="1e-999999999")
+
+
+def test_with_any_lane_a_card_lands_on_any_empty_cell_of_the_far_edge():
+    rows = [[0, 3, 6], [3, 6, 0], [3, 6, 12]]
+    for lanes, cells in (("moved", [(0, 2)]), ("any", [(0, 2), (1, 2)])):
+        rules = get_rules("threes", spawn_lanes=lanes)
+        assert rules.spawn_cells(rules.slide(rules.board(rows), "L")) == cells
+    for parameter in ("spawn_lanes", "final_tile"):
+        with pytest.raises(InputError, match=f"{parameter} must be"):
+            get_rules("fives", **{parameter: "some"})

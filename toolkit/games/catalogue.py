@@ -22,8 +22,10 @@ MAX_COPIES = 1000  # of one card in a deck
 
 def probability(number: Probability, name: str) -> Fraction:
     """Read 0.1, "1/21" or "10%" exactly. A float means the simple fraction nearest to it."""
+    if isinstance(number, str) and re.search(r"[eE][-+]?[0_]*[1-9](_?\d){3}", number):  # Fraction would expand it
+        raise TooLarge(f"{name} may have an exponent of three digits at most")
     try:
-        if isinstance(number, str) and "e" not in number.lower():  # Fraction would expand 1e-999999999
+        if isinstance(number, str):
             exact = Fraction(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
         elif isinstance(number, Fraction):
             exact = number
@@ -92,13 +94,26 @@ def _threes(
     bonus_odds: Probability = "1/21",
     bonus_hint: str = "early",
     opening: int | None = None,
+    spawn_lanes: str = "moved",
+    final_tile: str = "ends",
 ) -> Rules:
     if bonus_hint not in ("early", "later"):
         raise InputError(f"bonus_hint must be early or later, not {bonus_hint!r}")
+    if spawn_lanes not in ("moved", "any"):
+        raise InputError(f"spawn_lanes must be moved or any, not {spawn_lanes!r}")
+    if final_tile not in ("ends", "ordinary"):
+        raise InputError(f"final_tile must be ends or ordinary, not {final_tile!r}")
     dealer = DeckDealer(_deck(deck), _opening(opening), probability(bonus_odds, "bonus_odds"), bonus_hint == "later")
     tiles = ThreesTiles()
     return Rules(
-        "threes", tiles, slide_one_step, dealer, spawns_in_lanes=True, scores_board=True, final_rank=tiles.rank(12288)
+        "threes",
+        tiles,
+        slide_one_step,
+        dealer,
+        spawns_in_lanes=True,
+        scores_board=True,
+        final_rank=tiles.rank(12288) if final_tile == "ends" else None,
+        any_lane=spawn_lanes == "any",
     )
 
 
@@ -107,9 +122,11 @@ def _fives(
     bonus_odds: Probability = "1/21",
     bonus_hint: str = "early",
     opening: int | None = None,
+    spawn_lanes: str = "moved",
+    final_tile: str = "ends",
 ) -> Rules:
     """Its odds and scoring are not published. We assume those of Threes!, rank for rank, and its ending too."""
-    threes, tiles = _threes(deck, bonus_odds, bonus_hint, opening), FivesTiles()
+    threes, tiles = _threes(deck, bonus_odds, bonus_hint, opening, spawn_lanes, final_tile), FivesTiles()
     return replace(threes, name="fives", tiles=tiles, dealer=replace(threes.dealer, tiles=tiles))  # type: ignore[type-var]
 
 
@@ -201,8 +218,9 @@ def get_rules(game: str | Rules = "2048", **parameters: Any) -> Rules:
     """The rules of a game in `GAMES`, or of a registered one. A parameter of None keeps its default.
 
     2048 and Fibonacci take `p4` (the odds of the larger spawn) or `odds` (tile to probability).
-    Threes! and Fives take `deck` (how many of each card), `bonus_odds` and `bonus_hint` (`early` or `later`);
-    kylen314's variant takes `deck`. All these take `opening`, the number of opening tiles.
+    Threes! and Fives take `deck` (how many of each card), `bonus_odds`, `bonus_hint` (`early` or `later`),
+    `spawn_lanes` (`moved` or `any`) and `final_tile` (`ends` or `ordinary`); kylen314's variant takes `deck`.
+    All these take `opening`, the number of opening tiles.
     Every game takes `walls`, a list of (row, column), and `depth`, the planes of a box.
 
     >>> get_rules("threes", bonus_odds=1 / 24)

@@ -22,6 +22,7 @@ PARTS = {
     "topology": "topology",
     "walls": "walls",
     "depth": "depth",
+    "any_lane": "spawn lanes",
 }
 _ONLY_NAMING = {"to_json", "parameters"}
 
@@ -34,7 +35,15 @@ def overridden(rules: Rules) -> list[str]:
 
 
 def require_parts(rules: Rules, engine: str, ignoring: Collection[str] = ()) -> None:
-    """For an engine that reads the parts of the rules, rather than calling their methods."""
+    """For an engine that reads the parts of the rules, rather than calling their methods.
+
+    It is `ignoring` the methods that do not matter to it, and `any_lane` if it honours that.
+    """
+    if rules.any_lane and rules.spawns_in_lanes and "any_lane" not in ignoring:
+        raise Unsupported(
+            f"{engine} cannot honour spawn_lanes any: it lets a tile enter only a lane that moved. "
+            "The referee and toolkit.sat with --solver direct take these rules"
+        )
     if names := [name for name in overridden(rules) if name not in ignoring]:
         raise Unsupported(
             f"{engine} cannot honour a subclass of Rules that overrides {alternatives(names)}. Build the game from "

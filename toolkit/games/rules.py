@@ -27,7 +27,7 @@ class Afterstate(NamedTuple):
 
     board: Board
     points: int  # what the tiles made by merging are worth
-    entries: tuple[Cell, ...]  # the far-end cell of each lane that changed
+    entries: tuple[Cell, ...]  # the far-end cell of each lane that changed; with `Rules.any_lane`, each empty one
 
     def _repr_html_(self) -> str:
         return drawn_html(self)
@@ -108,6 +108,8 @@ class Rules:
         Cells that no tile enters or passes.
     depth
         The number of planes, for a box.
+    any_lane
+        With `spawns_in_lanes`, the lane need not have changed: any empty cell of the far edge may take the tile.
     """
 
     name: str
@@ -121,6 +123,7 @@ class Rules:
     topology: Callable[[int, int], Topology] = Rectangle
     walls: tuple[Cell, ...] = ()
     depth: int = 1
+    any_lane: bool = False
 
     def __repr__(self) -> str:
         return f"<Rules {self}>"
@@ -184,6 +187,8 @@ class Rules:
                 entries.append(topology.far_end(direction, lane))
         if not entries:
             return None
+        if self.any_lane:
+            entries = [topology.far_end(direction, lane) for lane, line in enumerate(lines) if not line[-1]]
         slid_board = Board(topology.with_lines(board.ranks, direction, lines), self.tiles, board.topology)
         return Afterstate(slid_board, points, tuple(entries))
 
