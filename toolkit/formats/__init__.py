@@ -2,11 +2,14 @@
 
 from toolkit.formats.boards import parse_board, read_board
 from toolkit.formats.dimacs import Cnf, Qbf, parse_dimacs, parse_qdimacs, read_dimacs, read_qdimacs
-from toolkit.formats.records import format_record, parse_record, read_record, write_record
+from toolkit.formats.records import format_record
+from toolkit.formats.replays import RECORD_FORMATS, Records, parse_record, read_record, read_records, write_record
 
 __all__ = [
+    "RECORD_FORMATS",
     "Cnf",
     "Qbf",
+    "Records",
     "format_record",
     "parse_board",
     "parse_dimacs",
@@ -16,5 +19,6 @@ __all__ = [
     "read_dimacs",
     "read_qdimacs",
     "read_record",
+    "read_records",
     "write_record",
 ]

@@ -1,4 +1,4 @@
-"""Reading and writing records. Reading checks only the form; the referee judges the game."""
+"""The toolkit's own format for records. Reading checks only the form; the referee judges the game."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,34 +9,30 @@ from typing import Any
 from toolkit._results import alternatives
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.numbers import read_number
-from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name, write_text
+from toolkit.formats.text import place, plain_text, quoted
 from toolkit.games import DIRECTIONS, GAMES, Move, Placement, PowersOfTwo, Record, Rules, get_rules
 from toolkit.games.board import checked_shape
 from toolkit.games.record import MAX_REPEATED_MOVES, MAX_RUN_SPAWNS, SPAWN_MODELS, Repeats, Run, Runs
 
-# 2 adds runs of cells; 3 other games, walls and depth; 4 repeat counts. A record gets the lowest that holds it.
+# 2 adds runs of cells; 3 other games and their rules; 4 repeat counts. A record gets the lowest that holds it.
 FORMAT_VERSION = 4
 _FORMAT_1_GAMES = ("2048", "threes", "threes-kylen314", "fibonacci")
-_FORMAT_3_RULES = {"walls", "depth"}
+_FORMAT_3_RULES = {"walls", "depth", "spawn_lanes", "final_tile"}
 
 # The version is a comment, so that verifiers which know only `start` and moves still read our records.
 _VERSION = re.compile(r"""["']?#\s*record format (\d{1,9})\b""", re.IGNORECASE)
 _SEPARATORS = re.compile(r"""[\s,;"]+""")
 _RUN = re.compile(r"(\d{1,8})\.\.(\d{1,8})(?:/(\d{1,8}))?")
-_WRAPPING = re.compile(r"```|sep=$")  # the fence of a pasted block; a spreadsheet's note of its delimiter
+# The fence of a pasted block, with its language; a spreadsheet's note of its delimiter.
+_WRAPPING = re.compile(r"""^\s*(?:`{3,}\s*(?![lrudfb]\s*$)[\w+-]+|"?sep=.?"?)[\s,;]*$|`{3,}""", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|#{2,}(?=[,;\t][\d,;\t]))")
 _HEADERS = ("game", "size", "rule", "spawns", "deck", "next")
 _SLIDE_WORDS = {"left": "L", "right": "R", "up": "U", "down": "D", "front": "F", "back": "B"}
-_ONE_VALUE = ("p4", "bonus_odds", "bonus_hint", "opening", "depth")
+_ONE_VALUE = ("p4", "bonus_odds", "bonus_hint", "opening", "depth", "spawn_lanes", "final_tile")
 
 
-def read_record(source: Source) -> Record:
-    """Read a record from a file, or from standard input for `-`."""
-    with place(source_name(source)):
-        return parse_record(read_bytes(source))
-
-
-def parse_record(text: str | bytes) -> Record:
-    """Read a record from its text.
+def parse_record(text: str | bytes, first_line: int = 1) -> Record:
+    """Read one record, whose text begins at that line of its file.
 
     >>> parse_record("size 1 2\\nstart 0 0 2\\nstart 0 1 2\\nL 0 1 4").moves
     (Move(direction='L', spawns=(Placement(row=0, col=1, value=4),)),)
@@ -49,14 +45,16 @@ def parse_record(text: str | bytes) -> Record:
     known: dict[str, Move] = {}  # long games repeat a few hundred lines
     header: dict[str, Any] = {}
     slides: dict[str, str] = {}
-    for number, line in enumerate(plain_text(text).split("\n"), 1):
+    for number, line in enumerate(plain_text(text).split("\n"), first_line):
         if line in known:
             moves.append(known[line])
             lines.append(number)
             continue
         with place(f"line {number}"):
-            keyword, *fields = split_fields(line) or [""]
-        if not keyword or _WRAPPING.match(keyword):
+            keyword, *fields = split_fields(_WRAPPING.sub(" ", line)) or [""]
+            if error := _SPREADSHEET_ERROR.match(line, max(line.find("#"), 0)):
+                raise InputError(f"{quoted(error[0])} is a spreadsheet's error, where a value belongs")
+        if not keyword:
             continue
         if not header and keyword not in ("start", *_HEADERS):  # the first move, whose directions depend on the game
             header = _read_headers(headers)
@@ -132,6 +130,11 @@ def split_fields(line: str) -> list[str]:
         raise InputError(f"this record has format {version[1]}, and this release reads up to {FORMAT_VERSION}; upgrade")
     fields = [field for field in _SEPARATORS.split(line.partition("#")[0]) if field]
     return [field.lower().removesuffix(":") for field in fields[:1]] + fields[1:]
+
+
+def begins_like_record(line: str) -> bool:
+    keyword, *fields = split_fields(line) or [""]
+    return keyword in ("start", *_HEADERS) or (keyword in _slide_words(DIRECTIONS) and "".join(fields).isdigit())
 
 
 def _slide_words(directions: Sequence[str]) -> dict[str, str]:
@@ -239,7 +242,10 @@ def _parameter(name: str, fields: list[str]) -> Any:
     if name == "deck":
         return tuple(map(_integer, fields))
     if name == "odds" and len(fields) % 2 == 0:
-        return dict(zip(map(read_number, fields[::2]), fields[1::2], strict=True))
+        odds = dict(zip(map(read_number, fields[::2]), fields[1::2], strict=True))
+        if 2 * len(odds) < len(fields):
+            raise InputError("the odds name a tile twice")
+        return odds
     if name == "walls":
         if len(fields) % 2:
             raise InputError("each wall takes a row and a column, such as `rule walls 0 1 2 2` for two")
@@ -308,7 +314,3 @@ def can_be_named(rules: Rules) -> bool:
         return rules == _made(rules.name, {name: _parameter(name, fields) for _, name, *fields in lines})
     except InputError:
         return False
-
-
-def write_record(record: Record, path: Source) -> None:
-    write_text(path, format_record(record))

@@ -1,11 +1,11 @@
 """A written game. A record only makes claims; `toolkit.replay` judges them."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, groupby, repeat, starmap
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from toolkit.errors import TooLarge
 from toolkit.games.board import Board
@@ -132,6 +132,27 @@ def stretches(items: Iterable[Item]) -> Iterable[tuple[Item, int]]:
     return ((item, sum(1 for _ in alike)) for item, alike in groupby(items))
 
 
+class Statement(NamedTuple):
+    """What a file says of its game after so many moves. A board is a grid of ranks."""
+
+    move: int
+    what: Literal["score", "board", "largest tile", "number of moves"]
+    value: Any
+    by: str  # the part of the file that says so
+    binding: bool = True  # if not, being false earns a note, and is no fault
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What another program's file holds beside the game, for the referee to check."""
+
+    format: str
+    columns: Sequence[int] = ()  # beside `Record.lines`, from 1
+    statements: Sequence[Statement] = ()  # in the order of their moves
+    contradictions: Mapping[int, str] = field(default_factory=dict)  # by move: why the file disagrees with itself
+    notes: tuple[str, ...] = ()  # what the reader left out or assumed
+
+
 @dataclass(frozen=True, repr=False)
 class Record:
     """The rules, the shape, the first tiles and the moves. For a box, `shape` is that of one plane.
@@ -152,6 +173,7 @@ class Record:
     # Where each start tile, and then each move, stood in the file that this was read from.
     lines: tuple[int, ...] = field(default=(), compare=False)
     header_lines: dict[str, int] = field(default_factory=dict, compare=False)
+    origin: Origin | None = field(default=None, compare=False)
 
     @property
     def dealt(self) -> tuple[int, ...]:

@@ -1,7 +1,19 @@
 """Checking a record against the rules alone, and showing it."""
 
 from toolkit.replay.exports import save_animation, save_picture
+from toolkit.replay.many import Replays, replay_all
 from toolkit.replay.referee import Fault, Replay, SpawnModel, replay
 from toolkit.replay.timeline import Frame, Timeline
 
-__all__ = ["Fault", "Frame", "Replay", "SpawnModel", "Timeline", "replay", "save_animation", "save_picture"]
+__all__ = [
+    "Fault",
+    "Frame",
+    "Replay",
+    "Replays",
+    "SpawnModel",
+    "Timeline",
+    "replay",
+    "replay_all",
+    "save_animation",
+    "save_picture",
+]

@@ -1,7 +1,9 @@
 """The referee: it knows the rules, and nothing of how a record was found."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import repeat
 from math import prod
 from typing import Any
@@ -14,9 +16,10 @@ from toolkit.formats.text import Source
 from toolkit.games import Afterstate, Board, Move, Placement, Record, Rules
 from toolkit.games.board import Cell
 from toolkit.games.contract import independent_odds, overridden
-from toolkit.games.dealers import Stock
-from toolkit.games.record import Repeats, stretches
+from toolkit.games.dealers import Dealer, Stock
+from toolkit.games.record import Origin, Repeats, stretches
 from toolkit.games.script import Script
+from toolkit.replay.statements import FalseStatement, Statements
 
 # Who may place which tiles. It is called once for each move, and raises `IllegalStep` to object.
 SpawnModel = Callable[[Board, Afterstate, Move], None]
@@ -29,20 +32,29 @@ _LONG_LANE = 8  # below this, equal moves seldom follow each other
 
 @dataclass(frozen=True)
 class Fault:
-    """The first illegal step. `move` counts from 1, and is 0 for the start; `line` is None without a file."""
+    """The first illegal step. `move` counts from 1, and is 0 for the start; `line` is None without a file.
+
+    In another program's file, a fault has a `column`, and may also be a false score or board after a legal move.
+    """
 
     move: int
     line: int | None
     reason: str
+    column: int | None = None
 
     def __str__(self) -> str:
         step = f"move {self.move:,}" if self.move else "the start"
-        return f"line {self.line} ({step}): {self.reason}" if self.line else f"{step}: {self.reason}"
+        column = f", column {self.column}" if self.column else ""
+        return f"line {self.line}{column} ({step}): {self.reason}" if self.line else f"{step}: {self.reason}"
 
 
 @dataclass(frozen=True)
 class Replay(Result):
-    """Where the game stands after its last move or, if there is a `fault`, just before that."""
+    """Where the game stands after its last move or, if there is a `fault`, just before that.
+
+    Of another program's file, it also has the `format`, the kinds of statement in it that were `checked` and found
+    true, and `notes` on what was left out or does not add up.
+    """
 
     rules: Rules
     spawns: str
@@ -51,6 +63,9 @@ class Replay(Result):
     score: int
     why_not_new: str | None  # why the start is no legal opening
     fault: Fault | None = None
+    format: str | None = field(default=None, compare=False)
+    checked: tuple[str, ...] = field(default=(), compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def legal(self) -> bool:
@@ -81,6 +96,7 @@ class Replay(Result):
             "score": self.score,
             "largest tile": self.board.tiles.label(self.board.top_rank),
             "game over": "yes" if self.over else "no",
+            "read as": self._reading() or None,
         }
         return [facts({**verdict, **standing}), self.board]
 
@@ -92,7 +108,14 @@ class Replay(Result):
         rows, cols = self.board.size
         return f"{self.rules} on {rows}x{cols}" + ("" if self.spawns == "rules" else f", with spawns {self.spawns}")
 
+    def _reading(self) -> str:
+        checked = f"; checked against the file: {', '.join(self.checked)}" * bool(self.checked and self.legal)
+        return f"{self.format}{checked}" if self.format else ""
+
     def _summary(self) -> str:
+        return self._verdict() + f"\nread as {self._reading()}" * bool(self.format)
+
+    def _verdict(self) -> str:
         game = self._game()
         if not self._started:
             return f"ILLEGAL at {self.fault}\n{game}"
@@ -102,14 +125,19 @@ class Replay(Result):
             f"largest tile {self.board.tiles.label(self.board.top_rank)}, {'game over' if self.over else 'not over'}"
         )
         if self.fault:
-            return f"ILLEGAL at {self.fault}\n{game}, {origin}\nbefore that step: {standing}"
+            when = "after" if self.fault.move == self.moves else "before"
+            return f"ILLEGAL at {self.fault}\n{game}, {origin}\n{when} that step: {standing}"
         return f"legal: {game}, {origin}\n{standing}"
 
     def to_json(self) -> dict[str, Any]:
         fault = {"line": self.fault.line, "move": self.fault.move, "reason": self.fault.reason} if self.fault else {}
+        column = {"column": self.fault.column} if self.fault and self.fault.column else {}
+        reading = {"format": self.format, "checked": [*self.checked], "notes": [*self.notes]} if self.format else {}
         return {
             "legal": self.legal,
             **fault,
+            **column,
+            **reading,
             **self.rules.to_json(),
             "spawns": self.spawns,
             "moves": self.moves,
@@ -144,6 +172,12 @@ class ScriptedSpawns:
             raise IllegalStep(f"the script spawns {tiles or 'nothing'} here")
 
 
+@lru_cache(maxsize=16)
+def _remembering(dealer: Dealer) -> Callable[[Stock, int, int], Stock]:
+    """`dealer.after`, which works out the odds of every draw, and so would take most of the referee's time."""
+    return lru_cache(maxsize=1 << 14)(dealer.after)
+
+
 class DealtSpawns:
     """The game's own spawns: one for each move, as its dealer could have dealt it.
 
@@ -152,6 +186,7 @@ class DealtSpawns:
 
     def __init__(self, rules: Rules, stocks: dict[str | None, Stock], first_hint: tuple[int, ...] | None) -> None:
         self._rules, self._stocks, self._hint = rules, stocks, first_hint
+        self._stock_after = _remembering(rules.dealer)
 
     def __call__(self, before: Board, after: Afterstate, move: Move) -> None:
         if len(move.spawns) != 1:
@@ -160,7 +195,8 @@ class DealtSpawns:
         rank = tiles.rank(value)
         if self._rules.spawns_in_lanes and (row, col) not in (entries := self._rules.spawn_cells(after)):
             cells = f", so at {alternatives(entries)}" if len(entries) <= MAX_CELLS_LISTED else ""
-            raise IllegalStep(f"the spawn must enter at the far end of a lane that moved{cells}, not at {row, col}")
+            lanes = "on the far edge" if self._rules.any_lane else "at the far end of a lane that moved"
+            raise IllegalStep(f"the spawn must enter {lanes}{cells}, not at {row, col}")
         if type(self._rules) is not Rules and (row, col) not in self._rules.spawn_cells(after):
             raise IllegalStep(f"these rules spawn no tile at {row, col} after this slide")
         if self._hint is not None and value not in self._hint:
@@ -168,7 +204,7 @@ class DealtSpawns:
             raise IllegalStep(f"the hint was {hinted}, not {tiles.label(rank)}")
         for why_not_new, stock in list(self._stocks.items()):
             try:
-                self._stocks[why_not_new] = self._rules.dealer.after(stock, before.top_rank, rank)
+                self._stocks[why_not_new] = self._stock_after(stock, before.top_rank, rank)
             except IllegalStep as reason:
                 if len(self._stocks) == 1:
                     raise IllegalStep(f"{tiles.label(rank)} cannot spawn: {reason}") from None
@@ -176,18 +212,51 @@ class DealtSpawns:
         self._hint = None
 
 
-def replay(record: Record | Source, *, spawns: SpawnModel | None = None, new_game: bool = False) -> Replay:
-    """Check a record, or the file that holds one. An illegal step ends the check, and is the result's `fault`.
+def replay(
+    record: Record | Source,
+    *,
+    spawns: SpawnModel | None = None,
+    new_game: bool = False,
+    format: str | None = None,
+    game_number: int | None = None,
+) -> Replay:
+    """Check a game against the rules, and against the scores and boards that its file states.
 
-    `spawns(before, afterstate, move)` replaces the record's own spawn model, for instance by an oracle.
-    With `new_game`, a start that is no legal opening is a fault too.
+    Parameters
+    ----------
+    record
+        A record, or the file that holds one.
+    spawns
+        `spawns(before, afterstate, move)` replaces the record's own spawn model, for instance by an oracle.
+    new_game
+        Whether a start that is no legal opening is a fault.
+    format, game_number
+        For a file, as in `toolkit.formats.parse_record`.
 
+    Returns
+    -------
+    Replay
+        An illegal step ends the check, and is its `fault`.
+
+    Examples
+    --------
     >>> from toolkit.games import random_game
     >>> verdict = replay(random_game(3, 3, "threes", seed=1))
     >>> verdict.legal, verdict.new_game, verdict.over
     (True, True, True)
     """
-    return judged(record if isinstance(record, Record) else read_record(record), spawns, new_game)
+    if not isinstance(record, Record):
+        record = read_record(record, format=format, game_number=game_number)
+    elif (format, game_number) != (None, None):
+        raise InputError("format and game_number go with a file, not with a record that has been read")
+    return announced(judged(record, spawns, new_game), record)
+
+
+def announced(verdict: Replay, record: Record) -> Replay:
+    """Warn of the referee's notes. The reader has warned of its own."""
+    for note in verdict.notes[len(record.origin.notes) :] if record.origin else ():
+        warnings.warn(note, stacklevel=3)
+    return verdict
 
 
 def judged(
@@ -200,23 +269,25 @@ def judged(
     rules, model_name = record.rules, "given by the caller" if spawns else record.spawns
     require_recordable(rules)
     board, points, moves = rules.empty_board(*record.shape), 0, 0
-    by_lanes = not (spawns or watch) and _lanes_are_independent(record)
+    origin = record.origin or Origin("")
+    statements = Statements(rules, origin)
+    by_lanes = not (spawns or watch or record.origin) and _lanes_are_independent(record)
     _check_repeated_work(record, max(board.shape) if by_lanes else prod(board.shape))
     stocks: dict[str | None, Stock] = {"the start is illegal": Stock()}  # as in `DealtSpawns`
-    steps, line = iter(record.lines[: len(record.start)]), None  # `line` follows the part of the start under scrutiny
-    started, fault = False, None
+    step, header, started, fault = 0, "", False, None  # the first two follow the part of the start under scrutiny
     try:
         start: dict[Cell, int] = {}
         for placement in record.start:
-            line = next(steps, None)
             _place([placement], board, start)
-        board = board.with_ranks(start)
-        line = record.header_lines.get("deck")
+            step += 1
+        board, step, header = board.with_ranks(start), 0, "deck"
         stock, why_not_new = _first_stock(record, board)
         stocks = {why_not_new: stock}
-        line = record.header_lines.get("next")
+        header = "next"
         _check_hint(record, board, stock)
-        line = next(iter(record.lines[:1]), None)
+        header = ""
+        if 0 in origin.contradictions:
+            raise IllegalStep(origin.contradictions[0])
         if new_game and why_not_new:
             raise IllegalStep(f"this is not a new game: {why_not_new}")
         if not (new_game or why_not_new or rules.cards) and (fresh := rules.dealer.fresh(board.top_rank)) != stock:
@@ -230,29 +301,40 @@ def judged(
         model, started = spawns or models[record.spawns], True
         if watch:
             watch(moves, board, points)
+        statements.check(moves, board, points)
         shown = by_lanes and len(record.moves) > _MOVES_AT_ONCE
         with progress_display("replay", "moves", total=len(record.moves), shown=shown) as show:
             for move, count in stretches(record.moves) if by_lanes else zip(record.moves, repeat(1)):
                 last = moves + count
                 while moves < last:
+                    if moves + 1 in origin.contradictions:
+                        raise IllegalStep(origin.contradictions[moves + 1])
                     board, gained = play_move(rules, board, move, model)
                     points, moves = points + gained, moves + 1
                     if watch:
                         watch(moves, board, points)
+                    statements.check(moves, board, points)
                     if moves < last:
                         board, gained, played = _play_again(rules, board, move, min(last - moves, _MOVES_AT_ONCE))
                         points, moves = points + gained, moves + played
                         show(moves)
     except IllegalStep as reason:
-        line = line_of_move(record, moves + 1) if started else line
-        fault = Fault(moves + 1 if started else 0, line, str(reason))
-    return Replay(rules, model_name, board, moves, rules.score(board, points), next(iter(stocks)), fault)
+        number = moves + (started and not isinstance(reason, FalseStatement))
+        step = len(record.start) + number - 1 if number else step
+        line = record.header_lines.get(header) if header else _item(record.lines, step)
+        fault = Fault(number, line, str(reason), _item(origin.columns, step))
+    verdict = Replay(rules, model_name, board, moves, rules.score(board, points), next(iter(stocks)), fault)
+    notes = (*origin.notes, *statements.notes)
+    return replace(verdict, format=origin.format or None, checked=tuple(statements.checked), notes=notes)
 
 
 def line_of_move(record: Record, move: int) -> int | None:
     """Where it stood in the record's file, if there was one. Moves count from 1."""
-    place = len(record.start) + move - 1
-    return record.lines[place] if place < len(record.lines) else None
+    return _item(record.lines, len(record.start) + move - 1)
+
+
+def _item(numbers: Sequence[int], index: int) -> int | None:
+    return numbers[index] if index < len(numbers) else None
 
 
 def _check_repeated_work(record: Record, cells_a_move: int) -> None:

@@ -15,7 +15,7 @@ from toolkit.errors import InputError, TooLarge
 from toolkit.formats import read_record
 from toolkit.games import Board, Record
 from toolkit.games.board import Cell, whole_number
-from toolkit.replay.referee import SpawnModel, free_spawns, judged, play_move
+from toolkit.replay.referee import SpawnModel, announced, free_spawns, judged, play_move
 
 SLIDE_NAMES = {"L": "left", "R": "right", "U": "up", "D": "down"}
 _BOX_SLIDE_NAMES = SLIDE_NAMES | {"F": "front", "B": "back"}
@@ -154,7 +154,7 @@ class Timeline(Shown):
                     self._kept.append((board, points))
                     show(move)
 
-            self.verdict = judged(record, spawns, new_game, keep)
+            self.verdict = announced(judged(record, spawns, new_game, keep), record)
         self._kept = self._kept or [(self.verdict.board, 0)]  # the start is illegal
         self._latest = 0, *self._kept[0]
         self.stops: Sequence[int] = range(len(self)) if stops is None else sorted(set(map(self.move_number, stops)))
