@@ -1,6 +1,5 @@
 """DIMACS and QDIMACS as they are found in the wild."""
 
-import gzip
 import warnings
 
 import pytest
@@ -85,7 +84,6 @@ def test_slips_with_one_reading_get_a_note(text, note):
         ("p cnf 3 2\n1 -2 0\n% a remark\n2 3 0", "line 4: the % in line 3"),
         ("p cnf 3 1\n" + "9" * 5000 + " 0", "line 2: .* past the limit"),
         ("p cnf 99999999999 1\n1 0", "line 1: .* past the limit"),
-        (gzip.compress(CLEAN.encode()), "gzip -d"),
     ],
     ids=lambda value: repr(value)[:30],
 )

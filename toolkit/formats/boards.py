@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from toolkit._results import alternatives
-from toolkit.errors import InputError, TooLarge
+from toolkit.errors import InputError
 from toolkit.formats import notations
 from toolkit.formats.grids import (
     COMMENT,
@@ -62,7 +62,7 @@ def _from_file_or_text(source: Source, parse: Callable[[str | bytes], Read]) -> 
     if isinstance(source, str) and not _names_a_file(source):
         return parse(source)
     with place(source_name(source)):
-        return parse(read_bytes(source))
+        return parse(read_bytes(source, MAX_BOARD_TEXT))
 
 
 def _names_a_file(text: str) -> bool:
@@ -92,12 +92,10 @@ def parse_board(
 def _ranks(text: str | bytes, rules: Rules, shape: Shape | None, notation: str | None, wildcards: bool) -> Pattern:
     if notation not in (None, *NOTATIONS):
         raise InputError(f"the notation must be {alternatives(NOTATIONS)}, not {notation!r}")
-    if isinstance(text, str | bytes) and len(text) > MAX_BOARD_TEXT:
-        raise TooLarge(f"a board's text may be at most {MAX_BOARD_TEXT >> 20} MB")
     if shape:
         shape = checked_shape(*shape, least=2 // rules.depth)
         shape = rules.depth * shape[0], shape[1]
-    grid, holds_ranks = _find_grid(plain_text(text), rules, shape, notation)
+    grid, holds_ranks = _find_grid(plain_text(text, MAX_BOARD_TEXT), rules, shape, notation)
     if grid.flat and not shape and rules.depth > 1:
         raise InputError("a flat run of cells needs the size of one plane (--size ROWSxCOLS), or / after each row")
     with place(f"with its {rules.depth} planes stacked") if rules.depth > 1 else nullcontext():

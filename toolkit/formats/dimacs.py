@@ -17,7 +17,6 @@ MAX_VARIABLE = 2**31 - 1
 _SEPARATORS = str.maketrans(',;"', "   ")
 _NUMBER = re.compile(r"([-+]?[1-9][0-9]*|0)(?:\.0+)?")
 _REMARK = re.compile(r"#|//|\sc(?:\s|$)")
-_COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ": "xz"}
 _OTHER_LINES = {"x": "XOR clauses", "d": "dependency quantifiers and proof steps", "r": "random quantifiers"}
 
 _LITERAL = re.compile(r"[-+]?\d{1,12}")
@@ -62,7 +61,7 @@ class Qbf:
 def read_dimacs(source: Source, *, max_literals: int | None = None) -> Cnf:
     """Read a CNF formula from a file, or from standard input for `-`. Past `max_literals` it stops and refuses."""
     with place(source_name(source)):
-        return parse_dimacs(read_bytes(source), max_literals=max_literals)
+        return parse_dimacs(read_bytes(source, MAX_FORMULA_BYTES), max_literals=max_literals)
 
 
 def parse_dimacs(text: str | bytes, *, max_literals: int | None = None) -> Cnf:
@@ -77,7 +76,7 @@ def parse_dimacs(text: str | bytes, *, max_literals: int | None = None) -> Cnf:
 def read_qdimacs(source: Source, *, max_literals: int | None = None) -> Qbf:
     """As `read_dimacs`, for a quantified formula."""
     with place(source_name(source)):
-        return parse_qdimacs(read_bytes(source), max_literals=max_literals)
+        return parse_qdimacs(read_bytes(source, MAX_FORMULA_BYTES), max_literals=max_literals)
 
 
 def parse_qdimacs(text: str | bytes, *, max_literals: int | None = None) -> Qbf:
@@ -102,7 +101,7 @@ class _Reader:
     last_line: int = 0  # the last with a part of a clause
 
     def read(self, text: str | bytes) -> Qbf:
-        lines = _lines(text)
+        lines = plain_text(text, MAX_FORMULA_BYTES).split("\n")
         for number, line in enumerate(lines, 1):
             if line.lstrip(' \t"').startswith("%"):
                 _check_trailer(lines[number:], number)
@@ -198,15 +197,6 @@ class _Reader:
         if clauses != len(self.clauses):
             _note(f"line {line}: the header declares {plural(clauses, 'clause')}, but there are {len(self.clauses):,}")
         return max(variables, largest)
-
-
-def _lines(text: str | bytes) -> list[str]:
-    if isinstance(text, str | bytes) and len(text) > MAX_FORMULA_BYTES:
-        raise TooLarge(f"larger than the limit of {MAX_FORMULA_BYTES >> 20} MB for a formula")
-    for mark, program in _COMPRESSED.items():
-        if isinstance(text, bytes) and text.startswith(mark):
-            raise InputError(f"this file is compressed; unpack it first, with `{program} -d`")
-    return plain_text(text).split("\n")
 
 
 def _check_trailer(lines: Iterable[str], mark: int) -> None:

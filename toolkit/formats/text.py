@@ -1,12 +1,16 @@
-"""Files as editors, terminals and spreadsheets save them, turned into plain text; and safe writing."""
+"""Files as editors, terminals, spreadsheets and packers save them, turned into plain text; and safe writing."""
 
+import bz2
+import gzip
+import lzma
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from math import inf
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
 
 from toolkit.errors import InputError, TooLarge
@@ -15,8 +19,20 @@ Source = str | os.PathLike[str]
 
 MAX_BYTES = 256 * 2**20
 
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
-_ENCODINGS = ["ascii", "utf_8", "cp1252", "latin_1", *_WIDE_ENCODINGS]  # where two fit equally, the first
+_ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "latin-1"]
+_ENCODINGS += ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+_PACKERS: dict[str, tuple[bytes, Callable[[BytesIO], BufferedIOBase]]] = {  # each with a pattern of its first bytes
+    "gzip": (rb"\x1f\x8b", gzip.open),
+    "bzip2": (rb"BZh[1-9](?:1AY&SY|\x17rE8P)", bz2.open),
+    "xz": (rb"\xfd7zXZ", lzma.open),
+    "lzma": (rb"\]\0\0", lzma.open),
+}
+_OTHER_PACKERS = {
+    "a zip archive or a workbook": rb"PK\x03\x04",
+    "a tar archive": rb"(?s).{257}ustar(?:\0|  \0)",
+    "a 7z archive": rb"7z\xbc\xaf",
+    "packed with zstd": rb"\(\xb5/\xfd",
+}
 _OTHER_WAYS = "read_* takes a file's name, parse_* takes text, and Board.from_values takes rows of numbers"
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _UNUSUAL = re.compile("[\x1a\x80-\U0010ffff]+")
@@ -51,34 +67,52 @@ def source_name(source: Source) -> str:
     return "standard input" if source == "-" else os.fspath(source)
 
 
-def read_bytes(source: Source) -> bytes:
-    """A file, or standard input for `-`."""
+def read_bytes(source: Source, limit: int = MAX_BYTES) -> bytes:
+    """A file, or standard input for `-`: unpacked if it is compressed, and not decoded."""
     try:
         if source == "-":
-            data = sys.stdin.buffer.read(MAX_BYTES + 1)
+            data = sys.stdin.buffer.read(limit + 1)
         else:
             with open(os.path.expanduser(source), "rb") as file:
-                _check_size(os.fstat(file.fileno()).st_size)
-                data = file.read(MAX_BYTES + 1)
+                _check_size(os.fstat(file.fileno()).st_size, limit)
+                data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}") from None
+    return unpacked(data, limit)
+
+
+def unpacked(data: bytes, limit: int = MAX_BYTES) -> bytes:
+    """What gzip, bzip2, xz or lzma has packed, or else `data` itself. Unpacking stops at `limit` bytes."""
+    _check_size(len(data), limit)
+    for packer, (mark, opened) in _PACKERS.items():
+        if re.match(mark, data):
+            try:
+                with opened(BytesIO(data)) as file:
+                    data = file.read(limit + 1)
+            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+                raise InputError(f"this {packer} file is damaged or cut short: {error}") from None
+            _check_size(len(data), limit, " once unpacked")
+            break
+    for kind, mark in _OTHER_PACKERS.items():
+        if re.match(mark, data):
+            raise InputError(f"this is {kind}; give one file of plain text or CSV, which may be .gz, .bz2 or .xz")
     return data
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise TooLarge(f"larger than the limit of {MAX_BYTES >> 20} MB")
+def _check_size(size: int, limit: int, when: str = "") -> None:
+    if size > limit:
+        raise TooLarge(f"larger than the limit of {limit >> 20} MB{when}")
 
 
-def plain_text(data: str | bytes) -> str:
-    """Decode, and even out line ends, colour codes and characters that only look like ASCII."""
+def plain_text(data: str | bytes, limit: int = MAX_BYTES) -> str:
+    """Unpack and decode, and even out line ends, colour codes and characters that only look like ASCII."""
     if not isinstance(data, str | bytes):
         raise InputError(f"expected text, not a {type(data).__name__}; {_OTHER_WAYS}")
-    _check_size(len(data))
-    text = data if isinstance(data, str) else _decoded(data)
-    if "\0" in text:
+    _check_size(len(data), limit)
+    text = data if isinstance(data, str) else _decoded(unpacked(data, limit))
+    if "\0" in text or text.endswith("\ufffd"):
         raise InputError("this is not text, or it is cut short; save it as plain text or CSV")
-    text = _COLOUR.sub("", re.sub(r"\r+\n?", "\n", text))
+    text = _COLOUR.sub("", re.sub(r"\r\r*\n?", "\n", text))
     return text if text.isascii() and "\x1a" not in text else _UNUSUAL.sub(lambda run: _as_ascii(run[0]), text)
 
 
@@ -88,18 +122,10 @@ def _as_ascii(run: str) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    # Its thresholds and `best` look for prose, and would read `_/_/_/_` as UTF-16. Our formats are mostly ASCII.
-    matches = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=inf, language_threshold=inf, preemptive_behaviour=False
-    )
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    return max((data.decode(name) for name in _ENCODINGS if name in fitting), key=_ascii_share)
-
-
-def _ascii_share(text: str) -> float:
-    return -1 if "\0" in text else len(text.encode("ascii", "ignore")) / max(len(text), 1)
+    encoding = detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    return data.decode(encoding or "utf-8", "replace")  # it names none for a terminal's dump with colour codes
 
 
 def check_writable(path: Source) -> None:
