@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import Cnf, Qbf, parse_dimacs, parse_qdimacs, read_dimacs, read_qdimacs
-from toolkit.formats.dimacs import MAX_FORMULA_BYTES
+from toolkit.formats.dimacs import MAX_FORMULA_BYTES, parse_model
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -27,6 +27,10 @@ FORMULA = Cnf(3, ((1, -2), (2, 3)))
         "P CNF 3 2\r+1 \u22122 0 c first\r2 3 0 # second\r",
         "p,cnf,3,2\n1,-2,0,\n2,3,0,\n",
         '"p";"cnf";"3";"2"\n1.0;-2.0;0.0\n2;3;0\n',
+        f"```\n{CLEAN}```\n",
+        f"~~~dimacs\n{CLEAN}~~~",
+        "sep=,\n" + CLEAN.replace(" ", ","),
+        f"formula = {CLEAN!r}",
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
         ("c caf\u00e9\n" + CLEAN).encode("cp1252"),
     ],
@@ -54,6 +58,7 @@ def test_empty_and_repeated_things_are_kept():
         ("p cnf 3 1\n1 -2 0\n2 3 0", "declares 1 clause,"),
         ("1 -2 0\n2 3 0", "no `p cnf` line"),
         ("p cnf 3 2\n1 -2 0\n2 3", "line 3: the last clause has no 0"),
+        (f"Is my 3-CNF right?\n```\n{CLEAN}```\nThanks", r"code block .* line 1 \('Is my.* line 7 \('Thanks'\)"),
     ],
 )
 def test_slips_with_one_reading_get_a_note(text, note):
@@ -71,7 +76,17 @@ def test_slips_with_one_reading_get_a_note(text, note):
         ("p cnf 3 1\n1 -0", "line 2: expected a number"),
         ("p cnf 3000 1\n1,000 0", "line 2: expected a number"),
         ("p cnf 3\n1 0", "line 1: the header must be"),
-        ("p wcnf 3 1\n5 1 0", "line 1: the header must be"),
+        ("p wcnf 3 1\n5 1 0", "this is WCNF"),
+        ("c new style\nh 1 2 0\n5 1 0", "this is WCNF"),
+        ("#QCIR-G14\nforall(1)\nexists(2)\noutput(3)\n3 = or(-1, 2)\n", "this is QCIR; convert it to QDIMACS"),
+        ("exists(x)\noutput(g)\ng = and(x)", "this is QCIR"),
+        ("aag 3 2 0 1 1\n2\n4\n6\n6 2 4", "this is AIGER"),
+        ("(set-logic QF_UF)\n(assert p)", "this is SMT-LIB"),
+        ("+1 x1 +1 x2 >= 1;", "this is OPB"),
+        ("% a problem\ncnf(one, axiom, p | q).", "this is TPTP"),
+        ("p edge 2 1\ne 1 2", "this is a graph"),
+        ("s SATISFIABLE\nv -1 2 0", "this is a solver's output"),
+        (f"```\n{CLEAN}```\n```\n{CLEAN}```", "line 7: line 2 has given the header"),
         ("p cnf -3 1\n1 0", "line 1: the header must be"),
         (CLEAN + CLEAN, "line 4: line 1 has given the header"),
         ("1 0\np cnf 1 1", "line 2: the header must come before"),
@@ -103,6 +118,32 @@ def test_reading_stops_at_a_callers_limit_on_literals(parse):
     for text in CLEAN, "0 0\n0\n0":
         with pytest.raises(TooLarge, match="line 3: the formula passes the limit of 3 literals"):
             parse(text + "\nnever read", max_literals=3)
+
+
+def test_a_header_past_a_callers_limit_is_refused_before_the_clauses():
+    text = "p cnf 1 9\nnever read\n" + "1 0\n" * 9
+    for limit in "max_literals", "max_size":
+        with pytest.raises(TooLarge, match="line 1: the header's 9 clauses pass the limit of 8"):
+            parse_dimacs(text, **{limit: 8})
+    with pytest.warns(UserWarning, match="declares 99 clauses"):
+        assert parse_dimacs("p cnf 1 99\n1 0", max_size=8).clauses == ((1,),)
+
+
+def test_the_size_counts_quantified_variables_clauses_and_literals():
+    text = "p cnf 3 1\na 1 2 0\ne 3 0\n1 3 0"
+    assert parse_qdimacs(text, max_size=6) == parse_qdimacs(text)
+    for size, line in (5, 4), (2, 3), (1, 2):
+        with pytest.raises(TooLarge, match=f"line {line}: the formula passes the limit of {size} variables"):
+            parse_qdimacs(text, max_size=size)
+
+
+@pytest.mark.parametrize("text", ["s SATISFIABLE\nv -1 2 0\n", "-1 2", "v -1 2", "(-1, 2)", "```\nSAT\n-1 2 0\n```"])
+def test_forms_of_one_model(text):
+    assert parse_model(text) == [-1, 2]
+
+
+def test_a_model_may_have_no_literals():
+    assert parse_model("s SATISFIABLE\nv 0") == parse_model("0") == []
 
 
 @given(st.text("pcnfae%-0123 \n", max_size=30))

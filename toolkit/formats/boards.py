@@ -44,7 +44,7 @@ def read_board(
     source: Source, game: str | Rules = "2048", *, shape: Shape | None = None, notation: str | None = None
 ) -> Board:
     """Read a board from a file, from standard input for `-`, or from the text itself. See `parse_board`."""
-    return _from_file_or_text(source, partial(parse_board, game=game, shape=shape, notation=notation))
+    return from_file_or_text(source, partial(parse_board, game=game, shape=shape, notation=notation))
 
 
 def read_pattern(
@@ -55,10 +55,10 @@ def read_pattern(
     >>> read_pattern("8 ?/. ?")
     ((3, None), (0, None))
     """
-    return _from_file_or_text(source, lambda text: _ranks(text, get_rules(game), shape, notation, wildcards=True))
+    return from_file_or_text(source, lambda text: _ranks(text, get_rules(game), shape, notation, wildcards=True))
 
 
-def _from_file_or_text(source: Source, parse: Callable[[str | bytes], Read]) -> Read:
+def from_file_or_text(source: Source, parse: Callable[[str | bytes], Read]) -> Read:
     if isinstance(source, str) and not _names_a_file(source):
         return parse(source)
     with place(source_name(source)):

@@ -9,6 +9,7 @@ from operator import index, itemgetter
 
 from toolkit._results import plural
 from toolkit.errors import InputError, TooLarge
+from toolkit.formats.pastes import Line, fenced_lines
 from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name
 
 MAX_FORMULA_BYTES = 16 * 2**20
@@ -18,8 +19,19 @@ _SEPARATORS = str.maketrans(',;"', "   ")
 _NUMBER = re.compile(r"([-+]?[1-9][0-9]*|0)(?:\.0+)?")
 _REMARK = re.compile(r"#|//|\sc(?:\s|$)")
 _OTHER_LINES = {"x": "XOR clauses", "d": "dependency quantifiers and proof steps", "r": "random quantifiers"}
+_OTHER_FORMATS = {  # each with a pattern of a line that tells it
+    "QCIR; convert it to QDIMACS": r"#\s*qcir|(?:forall|exists|free|output) *\(",
+    "AIGER; convert it to DIMACS CNF": r"a[ai]g \d",
+    "SMT-LIB; convert it to DIMACS CNF": r"\((?:set-logic|set-info|set-option|declare-|assert)",
+    "OPB, a pseudo-Boolean formula; convert it to DIMACS CNF": r"\* *#variable|min:|[-+]?\d{1,9} ~?x\d[^=\n]*=",
+    "TPTP; convert it to DIMACS CNF": r"(?:cnf|fof|tff)\(",
+    "WCNF, a formula with weights; give DIMACS CNF, without them": r"p\s+wcnf|h -?\d",
+    "a graph; give a formula in DIMACS CNF": r"p\s+(?:edge|col)",
+    "a solver's output; give the formula that it read": r"(?:s )?(?:un)?sat(?:isfiable)?\s*$|v -?\d",
+}
 
 _LITERAL = re.compile(r"[-+]?\d{1,12}")
+_V_LINE = re.compile(r"^[ \t]*v[ \t]", re.IGNORECASE | re.MULTILINE)
 _SATISFIABLE = re.compile(r"(s\s+)?SAT(ISFIABLE)?", re.IGNORECASE)
 _NO_MODEL = re.compile(r"(s\s+)?(UNSAT(ISFIABLE)?|UNKNOWN|INDET(ERMINATE)?)", re.IGNORECASE)
 _COMMENT = re.compile(r"c\b|#", re.IGNORECASE)
@@ -58,41 +70,69 @@ class Qbf:
     matrix: Cnf
 
 
-def read_dimacs(source: Source, *, max_literals: int | None = None) -> Cnf:
-    """Read a CNF formula from a file, or from standard input for `-`. Past `max_literals` it stops and refuses."""
+def read_dimacs(source: Source, *, max_literals: int | None = None, max_size: int | None = None) -> Cnf:
+    """Read a CNF formula from a file, which may be compressed, or from standard input for `-`.
+
+    Parameters
+    ----------
+    source : str or path
+    max_literals, max_size : int, optional
+        As in `parse_dimacs`.
+
+    Examples
+    --------
+    >>> import gzip, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (path := pathlib.Path(folder, "f.cnf.gz")).write_bytes(gzip.compress(b"p cnf 2 1\\n1 -2 0"))
+    ...     read_dimacs(path)
+    Cnf(variables=2, clauses=((1, -2),))
+    """
     with place(source_name(source)):
-        return parse_dimacs(read_bytes(source, MAX_FORMULA_BYTES), max_literals=max_literals)
+        return parse_dimacs(read_bytes(source, MAX_FORMULA_BYTES), max_literals=max_literals, max_size=max_size)
 
 
-def parse_dimacs(text: str | bytes, *, max_literals: int | None = None) -> Cnf:
+def parse_dimacs(text: str | bytes, *, max_literals: int | None = None, max_size: int | None = None) -> Cnf:
     """Read a CNF formula from its text. Clauses are kept as written, repeats included.
 
+    Parameters
+    ----------
+    text : str or bytes
+    max_literals : int, optional
+        Raise `TooLarge` past this many literals: at the header if that shows it, and else as soon as they are read.
+    max_size : int, optional
+        The same for the literals, clauses and quantified variables together.
+
+    Examples
+    --------
     >>> parse_dimacs("p cnf 3 2\\n1 -2 0 2\\n3 0\\n%\\n0")
     Cnf(variables=3, clauses=((1, -2), (2, 3)))
     """
-    return _Reader(quantified=False, max_literals=max_literals).read(text).matrix
+    return _Reader(plain_text(text, MAX_FORMULA_BYTES), False, max_literals, max_size).read().matrix
 
 
-def read_qdimacs(source: Source, *, max_literals: int | None = None) -> Qbf:
+def read_qdimacs(source: Source, *, max_literals: int | None = None, max_size: int | None = None) -> Qbf:
     """As `read_dimacs`, for a quantified formula."""
     with place(source_name(source)):
-        return parse_qdimacs(read_bytes(source, MAX_FORMULA_BYTES), max_literals=max_literals)
+        return parse_qdimacs(read_bytes(source, MAX_FORMULA_BYTES), max_literals=max_literals, max_size=max_size)
 
 
-def parse_qdimacs(text: str | bytes, *, max_literals: int | None = None) -> Qbf:
-    """Read a quantified formula from its text. Variables that occur free are existential and outermost.
+def parse_qdimacs(text: str | bytes, *, max_literals: int | None = None, max_size: int | None = None) -> Qbf:
+    """As `parse_dimacs`, for a quantified formula. Variables that occur free are existential and outermost.
 
     >>> parse_qdimacs("p cnf 3 1\\na 1 0\\na 2 0\\n1 2 3 0").prefix
     (('e', (3,)), ('a', (1, 2)))
     """
-    return _Reader(quantified=True, max_literals=max_literals).read(text)
+    return _Reader(plain_text(text, MAX_FORMULA_BYTES), True, max_literals, max_size).read()
 
 
 @dataclass
 class _Reader:
+    text: str
     quantified: bool
     max_literals: int | None
+    max_size: int | None
     literals: int = 0  # an empty clause counts as one
+    size: int = 0
     header: tuple[int, int, int] | None = None  # line, variables, clauses
     bound: dict[int, tuple[str, int]] = field(default_factory=dict)  # variable: quantifier, line
     clauses: list[tuple[int, ...]] = field(default_factory=list)
@@ -100,23 +140,36 @@ class _Reader:
     open_lines: list[int] = field(default_factory=list)  # those that end within a clause
     last_line: int = 0  # the last with a part of a clause
 
-    def read(self, text: str | bytes) -> Qbf:
-        lines = plain_text(text, MAX_FORMULA_BYTES).split("\n")
-        for number, line in enumerate(lines, 1):
-            if line.lstrip(' \t"').startswith("%"):
-                _check_trailer(lines[number:], number)
-                break
-            try:
-                self._read_line(number, line.translate(_SEPARATORS).lstrip())
-            except InputError as error:
-                raise type(error)(f"line {number}: {error}") from None
-        self._close_last_clause()
+    def read(self) -> Qbf:
+        try:
+            self._read_lines()
+            self._close_last_clause()
+        except InputError:
+            if not self.header:
+                _check_format(self.text)
+            raise
         used = {abs(literal) for clause in self.clauses for literal in clause}
         matrix = Cnf(self._variables(max(used | self.bound.keys(), default=0)), tuple(self.clauses))
         order = [("e", variable) for variable in sorted(used - self.bound.keys())]
         order += [(kind, variable) for variable, (kind, _) in self.bound.items()]
         blocks = groupby(order, itemgetter(0))
         return Qbf(tuple((kind, tuple(variable for _, variable in block)) for kind, block in blocks), matrix)
+
+    def _read_lines(self) -> None:
+        lines = fenced_lines(self.text, "formula")
+        for number, line in lines:
+            if line.lstrip(' \t"').startswith("%"):
+                return _check_trailer(lines, number)
+            try:
+                self._read_line(number, line.translate(_SEPARATORS).lstrip())
+            except InputError as error:
+                raise type(error)(f"line {number}: {error}") from None
+
+    def _check_size(self, literals: int, size: int, what: str = "the formula passes", where: str = " here") -> None:
+        if self.max_literals is not None and literals > self.max_literals:
+            raise TooLarge(f"{what} the limit of {plural(self.max_literals, 'literal')}{where}")
+        if self.max_size is not None and size > self.max_size:
+            raise TooLarge(f"{what} the limit of {self.max_size:,} variables, clauses and literals together{where}")
 
     def _read_line(self, number: int, line: str) -> None:
         if line.startswith(("c", "C")) or not (fields := _REMARK.split(line, maxsplit=1)[0].split()):
@@ -134,8 +187,8 @@ class _Reader:
     def _read_literals(self, number: int, fields: list[str]) -> None:
         for literal in map(_integer, fields):
             self.literals += bool(literal) or not self.open_clause
-            if self.max_literals is not None and self.literals > self.max_literals:
-                raise TooLarge(f"the formula passes the limit of {plural(self.max_literals, 'literal')} here")
+            self.size += 1
+            self._check_size(self.literals, self.size)
             if literal:
                 self.open_clause.append(literal)
             else:
@@ -152,7 +205,9 @@ class _Reader:
             raise InputError(f"the header must come before the clauses, and line {self.last_line} has one")
         if len(fields) != 3 or fields[0].lower() != "cnf" or min(map(_integer, fields[1:])) < 0:
             raise InputError(f"the header must be `p cnf VARIABLES CLAUSES`, not {quoted(' '.join(['p', *fields]))}")
-        self.header = number, _integer(fields[1]), _integer(fields[2])
+        self.header = number, _integer(fields[1]), (clauses := _integer(fields[2]))
+        if self.text.count("0") >= clauses:  # or else the header is wrong, which gets only a note
+            self._check_size(clauses, clauses, f"the header's {plural(clauses, 'clause')} pass", "")
 
     def _read_block(self, number: int, kind: str, fields: list[str]) -> None:
         if not self.quantified:
@@ -167,6 +222,8 @@ class _Reader:
             first_kind, first_line = self.bound.setdefault(variable, (kind, number))
             if (first_kind, first_line) != (kind, number):
                 raise InputError(f"line {first_line} has quantified variable {variable} already")
+            self.size = len(self.bound)
+            self._check_size(0, self.size)
 
     def _close_last_clause(self) -> None:
         """Refuse the slips that would silently change the formula: a 0 too few, or one too many."""
@@ -199,9 +256,16 @@ class _Reader:
         return max(variables, largest)
 
 
-def _check_trailer(lines: Iterable[str], mark: int) -> None:
+def _check_format(text: str) -> None:
+    """Name the format of a file that has turned out to be no DIMACS."""
+    for name, pattern in _OTHER_FORMATS.items():
+        if re.search(f"^(?:{pattern})", text[:10_000], re.IGNORECASE | re.MULTILINE):
+            raise InputError(f"this is {name}")
+
+
+def _check_trailer(lines: Iterable[Line], mark: int) -> None:
     """SATLIB's files end with a % and a 0. Clauses after that would be dropped in silence."""
-    for number, line in enumerate(lines, mark + 1):
+    for number, line in lines:
         if line.translate(_SEPARATORS).strip()[:1] in tuple("p-123456789"):
             raise InputError(f"line {number}: the % in line {mark} has ended the formula; begin a comment with c")
 
@@ -219,31 +283,36 @@ def _note(message: str) -> None:
 
 
 def read_model(source: Source) -> list[int]:
-    """The literals in a solver's output: `v` lines, MiniSat's result file, or a plain list."""
+    """The literals in a solver's output file, or in standard input for `-`. See `parse_model`."""
     with place(source_name(source)):
-        return _model_literals(plain_text(read_bytes(source)))
+        return parse_model(read_bytes(source))
 
 
-def _model_literals(text: str) -> list[int]:
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
-    has_v_lines = any(line[:2].lower() in ("v ", "v\t") for _, line in lines)  # then the rest is the solver's chatter
+def parse_model(text: str | bytes) -> list[int]:
+    """The literals in a solver's output: `v` lines, MiniSat's result file, or a plain list. A lone 0 is no literals.
+
+    >>> parse_model("s SATISFIABLE\\nv -1 2 0")
+    [-1, 2]
+    """
+    text = plain_text(text)
+    has_v_lines = bool(_V_LINE.search(text))  # then the rest is the solver's chatter
     literals: list[int] = []
     ended = False
-    for number, line in lines:
-        if _NO_MODEL.fullmatch(line):
+    for number, written in fenced_lines(text, "model"):
+        if _NO_MODEL.fullmatch(line := written.strip()):
             raise InputError(f"line {number}: the solver says {quoted(line)}, so there is no model to decode")
         if line.startswith("p cnf"):
             raise InputError(f"line {number}: this is a formula; give the output of the solver that read it")
-        is_v_line = line[:2].lower() in ("v ", "v\t")
+        is_v_line = bool(_V_LINE.match(line))
         if _COMMENT.match(line) or _SATISFIABLE.fullmatch(line) or (has_v_lines and not is_v_line):
             continue
-        for word in filter(None, re.split(r"[\s,;\[\]]+", line.partition("#")[0][is_v_line:])):
+        for word in filter(None, re.split(r"[\s,;\[\]()]+", line.partition("#")[0][is_v_line:])):
             if not _LITERAL.fullmatch(word):
                 raise InputError(f"line {number}: expected a literal, such as 7 or -7, but found {quoted(word)}")
             if ended:
                 raise InputError(f"line {number}: a second model starts here; give one")
             ended = not int(word)
             literals += [] if ended else [int(word)]
-    if not literals:
+    if not (literals or ended):
         raise InputError("found no model: expected lines such as `v 1 -2 3 0`")
     return literals
