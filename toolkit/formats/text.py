@@ -31,7 +31,7 @@ _OTHER_PACKERS = {
     "a zip archive or a workbook": rb"PK\x03\x04",
     "a tar archive": rb"(?s).{257}ustar(?:\0|  \0)",
     "a 7z archive": rb"7z\xbc\xaf",
-    "packed with zstd": rb"\(\xb5/\xfd",
+    "a zstd file": rb"\(\xb5/\xfd",
 }
 _OTHER_WAYS = "read_* takes a file's name, parse_* takes text, and Board.from_values takes rows of numbers"
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
@@ -95,7 +95,7 @@ def unpacked(data: bytes, limit: int = MAX_BYTES) -> bytes:
             break
     for kind, mark in _OTHER_PACKERS.items():
         if re.match(mark, data):
-            raise InputError(f"this is {kind}; give one file of plain text or CSV, which may be .gz, .bz2 or .xz")
+            raise InputError(f"this is not text, but {kind}; give one file of text or CSV, which may be .gz or .xz")
     return data
 
 
