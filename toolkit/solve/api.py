@@ -1,5 +1,6 @@
 """The public entry: check what is asked, find or compute the tables, and read the answer from them."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -14,6 +15,7 @@ from toolkit.games import Rules
 from toolkit.games.rules import Position
 from toolkit.replay.given import opening_shape
 from toolkit.solve.disk import KIND, with_store
+from toolkit.solve.horizon_solution import instead_of_tables
 from toolkit.solve.limits import MAX_RANK
 from toolkit.solve.objectives import WINS, WINS_BELOW_A_BOARD, Objective, objective_names, objectives_named
 from toolkit.solve.solution import Solution
@@ -48,6 +50,7 @@ def solve(
     In Threes!, `deck` lists the cards still to come and `next` is the hint. `exact` computes in fractions.
     `store` is a folder that keeps the tables for later calls, and `repair` computes its damaged files again.
     `keep=False` saves the memory of the values, if only the figures are wanted.
+    If too much can follow `board`, the chance of a tile is still answered where a few moves decide it.
     The other arguments are those of `count_states`.
 
     >>> solution = solve(2, 2)
@@ -76,10 +79,18 @@ def solve(
     solver = Solver(
         rules, shape, objectives, bool(exact), thread_count(threads), memory_budget(memory), force, progress
     )
-    if run:
-        tables, openings = with_store(replace(solver, whole=WINS in names), run, names, start, repair)
-        return Solution._of(tables, start, openings)
-    tables = TableSet(solver, solver.solved(start, keep))
+    try:
+        if run:
+            tables, openings = with_store(replace(solver, whole=WINS in names), run, names, start, repair)
+            return Solution._of(tables, start, openings)
+        tables = TableSet(solver, solver.solved(start, keep))
+    except TooLarge as refusal:
+        if start is None or exact:
+            raise
+        answer = instead_of_tables(solver, start, refusal)
+        if store is not None:
+            warnings.warn("this needs no tables, so nothing was added to the store", stacklevel=2)
+        return answer
     solution = Solution._of(tables, start)
     if not keep:
         tables.forget()

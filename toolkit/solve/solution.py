@@ -92,7 +92,7 @@ class Solution(Figures):
 
         return choose
 
-    def _own_policy(self, aim: Objective) -> tuple[Lookahead, Policy]:
+    def _own_policy(self, aim: Objective) -> tuple[Lookahead | None, Policy]:
         """As `policy`, but faster, for states that follow the start."""
         look = self._tables.lookahead(self._start, [aim])
         return look, lambda state, legal: chosen_direction(look, state)
@@ -108,6 +108,8 @@ class Solution(Figures):
         if spawns not in (None, *SPAWNS):
             raise InputError(f"spawns must be {alternatives(SPAWNS)}, not {spawns!r}")
         look, policy = self._own_policy(aim)
+        if look is None and spawns not in (None, "random"):
+            raise TooLarge(f"{spawns} spawns need tables, and this board was only searched a few moves ahead")
         return Match(self.rules, seed, spawns or aim.spawns, look).play(self.shape, self._start, policy, aim.wins_at)
 
     def distribution(self, objective: str | None = None) -> Distribution:
