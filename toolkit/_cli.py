@@ -12,6 +12,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from toolkit._budget import sigterm_as_interrupt
 from toolkit._results import Padded, Result, alternatives
 from toolkit.errors import CheckFailed, InputError, OutOfBudget
 from toolkit.formats.boards import NOTATIONS
@@ -176,7 +177,7 @@ class Command(ArgumentParser):
         arguments = sys.argv[1:] if argv is None else list(argv)
         as_json = "--json" in arguments  # known even if parsing fails
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), sigterm_as_interrupt():
                 warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
                 result, status, more_text = answer(args := self.parse_args(arguments))
             if args.latex or args.latex_document:
@@ -191,16 +192,16 @@ class Command(ArgumentParser):
         except CheckFailed as error:
             return _fail(f"check failed: {error}", CHECK_FAILED, as_json)
         except OutOfBudget as error:
-            return _fail(f"unknown: {error}", UNKNOWN, as_json)
+            return _fail(f"unknown: {error}", UNKNOWN, as_json, answer="unknown", reason=str(error))
         except KeyboardInterrupt as interrupt:
             return _fail(f"unknown: {str(interrupt) or 'interrupted'}", UNKNOWN, as_json)
         return status
 
 
-def _fail(message: str, status: int, as_json: bool) -> int:
+def _fail(message: str, status: int, as_json: bool, **more: str) -> int:
     print(message, file=sys.stderr)
     if as_json:
-        _print(json.dumps({"error": message.partition(": ")[2]}))
+        _print(json.dumps({"error": message.partition(": ")[2], **more}))
     return status
 
 

@@ -1,12 +1,12 @@
 """Can one orientation be played into another?"""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from reductions.ncl.graph import NEED, ConstraintGraph
 from toolkit._budget import Budget
-from toolkit._progress import progress_display
+from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import YesOrNo, facts, plural
 from toolkit.errors import CheckFailed, IllegalStep, InputError, OutOfBudget
 from toolkit.games.board import whole_number
@@ -15,6 +15,8 @@ MAX_STATES = 2**25
 _MAX_WORDS = 2**26  # half a gigabyte of states, unless the caller sets the cap
 _MOST_STATES = 2**30  # their numbers have 32 bits
 _EDGES_BETWEEN_CHECKS = 4_000_000
+
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,20 @@ class Search(YesOrNo):
         return {"answer": self.answer, "reason": self.reason, "states": self.states, "moves": moves}
 
 
+def interruptibly(work: Callable[[], Outcome], budget: Budget) -> Outcome:
+    """Ctrl-C raises `KeyboardInterrupt`, which a notebook shows as one line."""
+    with brief_interrupt("searching"):
+        return budget.within(work)
+
+
+def timed_search(work: Callable[[], Search], budget: Budget) -> Search:
+    """Unknown, if the time runs out where the search itself does not say so."""
+    try:
+        return interruptibly(work, budget)
+    except OutOfBudget as reason:
+        return Search("unknown", str(reason), 0)
+
+
 def search(
     graph: ConstraintGraph, goal: Iterable[int], *, max_states: int | None = None, seconds: float | None = None
 ) -> Search:
@@ -46,14 +62,20 @@ def search(
 
     The answer is unknown after `seconds`, or past `max_states` orientations: by default 2^25, fewer from 128 edges on.
     """
-    return search_within(graph, goal, max_states, Budget(seconds))
+    budget = Budget(seconds)
+    return timed_search(lambda: search_within(graph, goal, max_states, budget), budget)
 
 
 def count_orientations(graph: ConstraintGraph, *, max_states: int | None = None, seconds: float | None = None) -> int:
     """How many orientations the moves reach, the start included. Past the limits of `search`, raises `OutOfBudget`."""
-    budget, tree = Budget(seconds), _Tree(graph, set(), max_states)
-    tree.grow(budget)
-    return tree.count
+    budget = Budget(seconds)
+
+    def count() -> int:
+        tree = _Tree(graph, set(), max_states)
+        tree.grow(budget)
+        return tree.count
+
+    return interruptibly(count, budget)
 
 
 def search_within(graph: ConstraintGraph, goal: Iterable[int], max_states: int | None, budget: Budget) -> Search:

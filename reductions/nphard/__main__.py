@@ -1,7 +1,7 @@
 """Turn a CNF formula into a board on which a fixed tile can be made exactly if the formula is satisfiable."""
 
+import os
 import re
-import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
@@ -13,13 +13,14 @@ from reductions.nphard.api import CONSTRUCTIONS, SPAWNS, as_cnf, checked_shape
 from reductions.nphard.drawing import save_reduction
 from reductions.nphard.results import MAX_WRITTEN_CELLS, check_diagram, check_written
 from reductions.nphard.routes_drawing import graph_inches
-from toolkit._budget import Budget
+from toolkit._budget import Budget, exit_at_once
 from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, note_unwritten, tile
 from toolkit._results import Result, parts_text
 from toolkit.draw.figures import check_picture_path, new_figure, save_figure
-from toolkit.errors import InputError
+from toolkit.errors import InputError, OutOfBudget
 from toolkit.formats import write_record
-from toolkit.formats.text import check_outputs, quoted
+from toolkit.formats.dimacs import parse_model, read_model
+from toolkit.formats.text import check_outputs, place, quoted
 from toolkit.replay.exports import check_animation, save_animation
 
 _QUICK = {"routes": (10, 40), "compact": (12, 160)}  # the variables and literals that the search suits
@@ -32,6 +33,7 @@ _EXAMPLES = """
   python -m reductions.nphard f.cnf --solve --game threes --picture board.png
   python -m reductions.nphard f.cnf --solve --spawns none --count
   python -m reductions.nphard uf20-01.cnf --play            too large to search: play python-sat's assignment
+  cadical f.cnf > f.out; python -m reductions.nphard f.cnf --assignment f.out
 
 The search takes time exponential in the formula. It suits up to about 10 variables and 40 literals, or on a compact
 board 12 variables and 160 literals.
@@ -84,7 +86,8 @@ def _parser() -> Command:
     ways = parser.add_mutually_exclusive_group().add_argument
     ways("--solve", action="store_true", help="search the game, against every spawn; python-sat is the cross-check")
     ways("--play", action="store_true", help="no search: play the slides of python-sat's assignment")
-    ways("--assignment", metavar="LITERALS", help='as --play, with your own assignment: --assignment="-1 2"')
+    own = 'as --play, with your own true literals (--assignment="-1 2"), or a file with the output of a SAT solver'
+    ways("--assignment", metavar="LITERALS|FILE", help=own)
     add("--count", action="store_true", help="with --solve: go on after a win, and count the won boards")
     add("--seconds", type=float, metavar="N", help="give up after this long, and answer unknown")
     add(
@@ -106,16 +109,21 @@ def _parser() -> Command:
     return parser
 
 
+def _seeks_a_game(args: Namespace) -> bool:
+    return args.solve or args.play or args.assignment is not None
+
+
 def _check_options(args: Namespace) -> None:
+    if args.formula == args.assignment == "-":
+        raise InputError("standard input can hold the formula or the assignment, not both")
     if args.count and not args.solve:
         raise InputError("--count needs --solve")
-    if args.seconds is not None and not (args.solve or args.play):
-        raise InputError("--seconds needs --solve or --play")
-    Budget(args.seconds)
+    if args.seconds is not None and not _seeks_a_game(args):
+        raise InputError("--seconds needs --solve, --play or --assignment")
     if args.explain or args.animation is not None:
         if args.construction != "compact":
             raise InputError("--explain and --animation need --construction compact")
-        if not (args.solve or args.play or args.assignment is not None):
+        if not _seeks_a_game(args):
             raise InputError("--explain and --animation need --solve, --play or --assignment")
     if args.graph is not None and args.construction != "routes":
         raise InputError("a compact board has no route graph; --picture draws its benches")
@@ -130,19 +138,26 @@ def _check_options(args: Namespace) -> None:
         "the graph": args.graph,
         "the animation": args.animation,
     }
-    check_outputs(outputs, {"the formula": args.formula})
+    check_outputs(outputs, {"the formula": args.formula, "the assignment": args.assignment})
 
 
-def _literals(text: str) -> list[int]:
-    """As solvers print a model, the `v` and the final 0 included."""
+def _assignment(text: str) -> list[int]:
+    """Literals as solvers print them, the `v` and the final 0 included; or a solver's output, or its file."""
     words = [word for word in re.split(r"[\s,\[\]()]+", text) if word not in ("", "v")]
     if wrong := [word for word in words if not re.fullmatch(r"[-+]?[0-9]{1,10}", word)]:
-        raise InputError(f'--assignment lists the true literals, such as "1 -2 3", and {quoted(wrong[0])} is none')
+        if text == "-" or os.path.exists(os.path.expanduser(text)):
+            return read_model(text)
+        if "\n" in text:
+            with place("--assignment"):
+                return parse_model(text)
+        raise InputError(
+            f'--assignment lists the true literals, such as "1 -2 3", and {quoted(wrong[0])} is none. '
+            f"It also takes a solver's output, but there is no file {quoted(text)}"
+        )
     return [int(word) for word in (words[:-1] if words[-1:] == ["0"] else words)]
 
 
-def _answer(args: Namespace) -> Reply:
-    _check_options(args)
+def _reduction(args: Namespace) -> Reduction:
     rules, formula = Command.rules(args), as_cnf(args.formula)
     shape = checked_shape(formula, args.spawns, args.construction)
     if args.output is not None:
@@ -151,23 +166,39 @@ def _answer(args: Namespace) -> Reply:
         check_diagram(shape, "--animation")
     if args.json and not args.no_board:
         check_written(shape, "the JSON board", "add --no-board")
-    reduction = build(formula, rules, spawns=args.spawns, tile=args.tile, construction=args.construction)
-    solution = None
+    construction: str = args.construction
+    return build(formula, rules, spawns=args.spawns, tile=args.tile, construction=construction)
+
+
+def _answer(args: Namespace) -> Reply:
+    _check_options(args)
+    budget = Budget(args.seconds)
+    assignment = None if args.assignment is None else _assignment(args.assignment)
+    reduction, solution = budget.within(lambda: _reduction(args)), None
     if args.solve:
         variables, literals = _QUICK[args.construction]
-        if formula.variables > variables or sum(map(len, formula.clauses)) > literals:
+        if reduction.formula.variables > variables or sum(map(len, reduction.formula.clauses)) > literals:
             warnings.warn("the search is exponential, and may not end; see --seconds, or --play", stacklevel=1)
-        solution = solve(reduction, count=args.count, seconds=args.seconds, progress=not args.quiet)
-    elif args.play or args.assignment is not None:
-        solution = play(reduction, None if args.play else _literals(args.assignment), seconds=args.seconds)
+        solution = solve(reduction, count=args.count, seconds=budget, progress=not args.quiet)
+    elif _seeks_a_game(args):
+        solution = play(reduction, assignment, seconds=budget)
     unknown, explanation = solution is not None and solution.answer == "unknown", None
     shown = args.explain or args.animation is not None or args.picture is not None
     if shown and solution is not None and not unknown and args.construction == "compact":
-        explanation = explain(solution)
-    _write_files(args, reduction, solution, explanation)
+        explanation = _explanation(solution, budget)
+    if not budget.interrupted:
+        _write_files(args, reduction, solution, explanation)
     result = reduction if solution is None else solution
     output = _Output(result, explanation if args.explain else None, with_board=not args.no_board)
     return Reply(output, UNKNOWN if unknown else ANSWERED)
+
+
+def _explanation(solution: Solution, budget: Budget) -> Explanation | None:
+    try:
+        return budget.within(lambda: explain(solution))
+    except OutOfBudget as reason:
+        warnings.warn(f"the play is not explained: {reason}", stacklevel=1)
+        return None
 
 
 def _write_files(
@@ -190,7 +221,7 @@ def _write_files(
         if explanation:
             save_animation(explanation.timeline, args.animation, progress=not args.quiet)
         else:
-            note_unwritten(args.animation, "unknown")
+            note_unwritten(args.animation, "unknown" if slides is None else "not explained")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -198,4 +229,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_at_once(main())

@@ -16,7 +16,7 @@ from reductions.nphard.results import (
 )
 from reductions.nphard.routes import MAX_TARGET_RANK, PALETTES, palette_tiles
 from reductions.nphard.search import GameSearch, spawn_ranks
-from toolkit._budget import Budget
+from toolkit._budget import Budget, Seconds, as_budget
 from toolkit._progress import progress_display
 from toolkit._results import alternatives, plural
 from toolkit.errors import CheckFailed, IllegalStep, InputError, OutOfBudget, TooLarge, Unsupported
@@ -28,7 +28,7 @@ from toolkit.games.contract import PARTS, differences, independent_odds, merges_
 from toolkit.games.dealers import BONUS_GAP, BatchDealer, DeckDealer
 from toolkit.games.slides import slide_to_wall
 from toolkit.games.tiles import PowersOfTwo, Tiles
-from toolkit.sat.solvers import DEFAULT, Session
+from toolkit.sat.solvers import DEFAULT, solver_session
 
 MAX_CELLS = 500_000_000  # a byte each, and two more while the board is played on
 _MAX_LITERALS_READ = 20_000  # past any 3-CNF whose board fits; a longer file is not read to its end
@@ -219,9 +219,7 @@ def _check_dealer(rules: Rules, tiles: Tiles, target_rank: int) -> None:
         )
 
 
-def solve(
-    reduction: Reduction, *, count: bool = False, seconds: float | None = None, progress: bool = True
-) -> Solution:
+def solve(reduction: Reduction, *, count: bool = False, seconds: Seconds = None, progress: bool = True) -> Solution:
     """Search the game for the target, by the general rules and against every spawn.
 
     `count` goes on after a win, to count the won boards. After `seconds` or Ctrl-C the answer is unknown.
@@ -232,36 +230,39 @@ def solve(
     ((-1, 2), 'no')
     """
     checked_reduction(reduction)
-    budget, spawns = Budget(seconds), reduction.spawns != "none"
-    search = GameSearch(reduction.ranks, reduction.rules, reduction.target_rank, spawns=spawns)
+    budget, spawns = as_budget(seconds), reduction.spawns != "none"
+    search: GameSearch | None = None
+    satisfiable = cut_short = won = None
 
-    def work() -> Solution:
-        satisfiable, cut_short = None, None
-        try:
-            satisfiable = _model(reduction.formula, budget) is not None
-            search.run(budget, exhaustive=count)
-        except OutOfBudget as reason:
-            cut_short = str(reason)
-        if search.slides is not None:
-            solution = _won(reduction, search.slides, ", whatever spawns" * spawns)
-            if cut_short:
-                solution = replace(solution, reason=f"{solution.reason}; the count is unknown: {cut_short}")
-        elif cut_short:
-            solution = Solution(reduction, "unknown", cut_short)
-        else:
-            solution = Solution(reduction, "no", f"no game makes {reduction.target}{', whatever spawns' * spawns}")
-        if solution.answer == ("no" if satisfiable else "yes"):
-            raise CheckFailed(f"the game says {solution.answer}, and python-sat says the opposite of the formula")
-        won_boards = search.won_boards if not cut_short and (count or solution.answer == "no") else None
-        return replace(
-            solution, satisfiable=satisfiable, boards=search.boards, won_boards=won_boards, seconds=budget.spent
-        )
+    def work() -> None:
+        nonlocal search, satisfiable, won
+        satisfiable = _model(reduction.formula, budget) is not None
+        search = GameSearch(reduction.ranks, reduction.rules, reduction.target_rank, spawns=spawns)
+        search.run(budget)
+        if search.slides is not None:  # played before the count, which may use up the time
+            won = _won(reduction, search.slides, ", whatever spawns" * spawns)
+            if count:
+                search.run(budget, exhaustive=True)
 
     with progress_display("searching", "boards", shown=progress) as show:
-        return budget.run(work, lambda: show(search.boards))
+        try:
+            budget.enforce(work, lambda: show(search.boards if search else 0))
+        except OutOfBudget as reason:
+            cut_short = str(reason)
+    if won is not None:
+        solution = replace(won, reason=won.reason + f"; the count is unknown: {cut_short}" * bool(count and cut_short))
+    elif cut_short:
+        solution = Solution(reduction, "unknown", cut_short)
+    else:
+        solution = Solution(reduction, "no", f"no game makes {reduction.target}{', whatever spawns' * spawns}")
+    if solution.answer == ("no" if satisfiable else "yes"):
+        raise CheckFailed(f"the game says {solution.answer}, and python-sat says the opposite of the formula")
+    met_all = search and not cut_short and (count or solution.answer == "no")
+    boards, won_boards = search.boards if search else 0, search.won_boards if search and met_all else None
+    return replace(solution, satisfiable=satisfiable, boards=boards, won_boards=won_boards, seconds=budget.spent)
 
 
-def play(reduction: Reduction, assignment: Assignment | None = None, *, seconds: float | None = None) -> Solution:
+def play(reduction: Reduction, assignment: Assignment | None = None, *, seconds: Seconds = None) -> Solution:
     """Play the slides of a satisfying assignment, with no search. python-sat finds one if none is given.
 
     >>> from reductions.nphard import build
@@ -269,19 +270,22 @@ def play(reduction: Reduction, assignment: Assignment | None = None, *, seconds:
     'RURULURDLULU'
     """
     checked_reduction(reduction)
-    budget, satisfiable = Budget(seconds), None
-    if assignment is None:
-        try:
-            assignment = budget.run(lambda: _model(reduction.formula, budget), lambda: None)
-        except OutOfBudget as reason:
-            return Solution(reduction, "unknown", str(reason), seconds=budget.spent)
-        if assignment is None:
+    budget = as_budget(seconds)
+
+    def work() -> Solution:
+        if assignment is not None:
+            return _won(reduction, reduction.slides_for(assignment), ", played from the given assignment")
+        if (model := _model(reduction.formula, budget)) is None:
             why = "python-sat finds the formula unsatisfiable, so there is nothing to play; the game was not searched"
-            return Solution(reduction, "no", why, satisfiable=False, seconds=budget.spent)
-        satisfiable = True
-    source = "python-sat's" if satisfiable else "the given"
-    solution = _won(reduction, reduction.slides_for(assignment), f", played from {source} assignment")
-    return replace(solution, satisfiable=satisfiable, seconds=budget.spent)
+            return Solution(reduction, "no", why, satisfiable=False)
+        won = _won(reduction, reduction.slides_for(model), ", played from python-sat's assignment")
+        return replace(won, satisfiable=True)
+
+    try:
+        solution = budget.enforce(work)
+    except OutOfBudget as reason:
+        solution = Solution(reduction, "unknown", str(reason))
+    return replace(solution, seconds=budget.spent)
 
 
 def _won(reduction: Reduction, slides: str, remark: str) -> Solution:
@@ -296,5 +300,5 @@ def _won(reduction: Reduction, slides: str, remark: str) -> Solution:
 def _model(formula: Cnf, budget: Budget) -> list[int] | None:
     if not formula.clauses:
         return []
-    with Session(DEFAULT, list(formula.clauses), budget) as session:
+    with solver_session(DEFAULT, formula.clauses, budget) as session:
         return session.model() if session.solve() else None

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
+
 from reductions.nphard import compact, routes, walks
 from reductions.nphard.compact_drawing import board_diagram
 from reductions.nphard.routes import Ranks
@@ -143,8 +145,13 @@ class Reduction(Result):
             "sites": len(self.layout.sites),
             "target": self.target,
             "most_moves": self.most_moves,
-            "board": self.board.to_json() if board else None,
+            "board": self._written_rows() if board else None,
         }
+
+    def _written_rows(self) -> list[list[int | str]]:
+        """`board.to_json()`, but with each tile worked out once."""
+        written = np.array([self.rules.tiles.written(rank) for rank in range(int(self.ranks.max()) + 1)], object)
+        return list(written[self.ranks].tolist())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -36,14 +36,15 @@ class GameSearch:
         self.won_boards = 0
         self.slides: str | None = None  # the first win
         self.doubt: str | None = None  # why the markers did not cover every spawn
+        self._untried = [self._new_slides()]
 
     @property
     def boards(self) -> int:
         return len(self._seen)
 
     def run(self, budget: Budget, *, exhaustive: bool = False) -> None:
-        """Search until the first win, or through all boards. Raises `OutOfBudget` if that leaves something open."""
-        untried = [self._new_slides()]
+        """Go on to the first win, or through all boards. Raises `OutOfBudget` if that leaves something open."""
+        untried = self._untried
         while untried and (exhaustive or self.slides is None):
             budget.check()
             if self.boards > MAX_BOARDS:

@@ -3,7 +3,6 @@
 The goal board can be reached exactly if the formula is true. Without options, the sizes of the stages are printed.
 """
 
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -12,7 +11,7 @@ from reductions.ncl.drawing import graph_size
 from reductions.pspace import GADGETS, Reduction, Solution, draw_gadget, draw_game, reduce_qbf, solve
 from reductions.pspace.drawing import gadget_size, game_size
 from reductions.pspace.results import STAGES
-from toolkit._budget import Budget
+from toolkit._budget import Budget, exit_at_once
 from toolkit._cli import ANSWERED, CHECK_FAILED, UNKNOWN, Command, Reply, check_not_empty, note_unwritten
 from toolkit._results import Result
 from toolkit.draw.figures import check_picture_path, new_figure, save_figure
@@ -71,7 +70,6 @@ def _check_options(args: Namespace) -> None:
         raise InputError("give a FORMULA; only pictures of gadgets need none. --help has examples")
     if args.formula == args.check == "-":
         raise InputError("standard input can hold the formula or the record, not both")
-    Budget(args.seconds)
     outputs = {"the record": args.output, "the board": args.board, "the picture": args.picture}
     check_outputs(outputs, {"the formula": args.formula, "the record to check": args.check})
     if args.picture:
@@ -91,17 +89,18 @@ class _Drawn(Result):
 
 def _answer(args: Namespace) -> Reply:
     _check_options(args)
+    budget = Budget(args.seconds)
     if args.formula is None:
         _draw_gadgets(args.show, args.picture)
         return Reply(_Drawn(args.picture))
-    reduction = reduce_qbf(args.formula)
+    reduction = budget.within(lambda: reduce_qbf(args.formula))
     _check_sizes(args, reduction)
     if args.picture and not args.solve:
         _draw(reduction, args.show or "board", args.picture)
     if args.board:
         write_text(args.board, f"{reduction.game.board()}\n")
     if args.check:
-        check = reduction.check(args.check, plain=args.plain, seconds=args.seconds)
+        check = reduction.check(args.check, plain=args.plain, seconds=budget)
         return Reply(check, ANSWERED if check.valid else CHECK_FAILED)
     if not args.solve:
         return Reply(reduction)
@@ -109,7 +108,7 @@ def _answer(args: Namespace) -> Reply:
         reduction,
         stage=args.stage or "graph",
         max_states=args.max_states,
-        seconds=args.seconds,
+        seconds=budget,
         replay=not args.no_replay,
     )
     if args.picture:
@@ -168,4 +167,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_at_once(main())

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from reductions.ncl.api import search_within
+from reductions.ncl import Search
+from reductions.ncl.api import interruptibly, search_within, timed_search
 from reductions.pspace.checking import check_win
 from reductions.pspace.game import Game
-from reductions.pspace.quantifiers import constraint_graph, is_true
+from reductions.pspace.quantifiers import MAX_FORMULA_SIZE, constraint_graph, is_true
 from reductions.pspace.results import STAGES, Reduction, Solution
-from toolkit._budget import Budget
+from toolkit._budget import Budget, Seconds, as_budget
 from toolkit._results import alternatives
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.formats.dimacs import Qbf, read_qdimacs
@@ -17,7 +18,7 @@ from toolkit.games.board import whole_number
 
 def reduce_qbf(formula: Qbf | Source) -> Reduction:
     """Reduce a formula, or the QDIMACS file that holds one. No board is built until one is asked for."""
-    formula = formula if isinstance(formula, Qbf) else read_qdimacs(formula)
+    formula = formula if isinstance(formula, Qbf) else read_qdimacs(formula, max_size=MAX_FORMULA_SIZE)
     graph, goal = constraint_graph(formula)
     return Reduction(formula, graph, goal, Game(graph.constraints(), [False] * len(graph.edges)))
 
@@ -27,7 +28,7 @@ def solve(
     *,
     stage: str = "graph",
     max_states: int | None = None,
-    seconds: float | None = None,
+    seconds: Seconds = None,
     replay: bool = True,
 ) -> Solution:
     """Decide a formula by a search of its constraint `graph` or, for the very smallest, of its 2048 `board`.
@@ -38,24 +39,32 @@ def solve(
     if stage not in STAGES:
         raise InputError(f"the stage must be {alternatives(STAGES)}, not {stage!r}")
     cap = None if max_states is None else whole_number(max_states, "the cap on states", 1)
-    budget, reduction = Budget(seconds), formula if isinstance(formula, Reduction) else reduce_qbf(formula)
-    game, goal = reduction.game, reduction.goal_assignment
+    budget, reduction = as_budget(seconds), formula if isinstance(formula, Reduction) else reduce_qbf(formula)
+    searched = Solution(reduction, stage, timed_search(lambda: _search(reduction, stage, cap, budget), budget))
+    if (flips := searched.flips) is None or not replay:
+        return searched
+    try:
+        return interruptibly(lambda: _played(searched, flips, budget), budget)
+    except (TooLarge, OutOfBudget) as obstacle:
+        return replace(searched, obstacle=obstacle.with_traceback(None))
+
+
+def _search(reduction: Reduction, stage: str, cap: int | None, budget: Budget) -> Search:
     if stage == "graph":
         found = search_within(reduction.graph, reduction.goal, cap, budget)
     else:
         from reductions.pspace.board_search import search_boards
 
-        found = search_boards(game, goal, cap, budget)
-    if found.answer != "unknown" and is_true(reduction.formula) != (found.answer == "yes"):
+        found = search_boards(reduction.game, reduction.goal_assignment, cap, budget)
+    if found.answer != "unknown" and is_true(reduction.formula, budget) != (found.answer == "yes"):
         raise CheckFailed(f"the search of {STAGES[stage]} says {found.answer}, but evaluating the formula does not")
-    searched = Solution(reduction, stage, found)
-    if searched.flips is None or not replay:
-        return searched
-    try:
-        record = game.record(searched.flips)
-        check = check_win(game, goal, record, budget, progress=True)
-    except (TooLarge, OutOfBudget) as obstacle:
-        return replace(searched, obstacle=obstacle.with_traceback(None))
+    return found
+
+
+def _played(searched: Solution, flips: tuple[int, ...], budget: Budget) -> Solution:
+    game, goal = searched.reduction.game, searched.reduction.goal_assignment
+    record = game.record(flips)
+    check = check_win(game, goal, record, budget, progress=True)
     if check.fault:
         raise CheckFailed(f"the referee rejects the game at {check.fault}")
     return replace(searched, record=record, check=check)

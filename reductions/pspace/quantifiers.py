@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reductions.ncl import ConstraintGraph, Edge
 from reductions.ncl.graph import BLUE, RED, Vertex
+from toolkit._budget import Budget
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.dimacs import Qbf
 
@@ -179,12 +180,14 @@ def _name(literal: int) -> str:
     return f"x{literal}" if literal > 0 else f"¬x{-literal}"
 
 
-def is_true(formula: Qbf) -> bool:
+def is_true(formula: Qbf, budget: Budget | None = None) -> bool:
     """Evaluate the formula by trying both values of each variable."""
     order = list(quantifier_order(formula).items())
 
     def holds(true_literals: frozenset[int]) -> bool:
         if len(true_literals) == len(order):
+            if budget:
+                budget.check()
             return not any(map(true_literals.isdisjoint, formula.matrix.clauses))
         variable, kind = order[len(true_literals)]
         return (all if kind == "a" else any)(holds(true_literals | {value}) for value in (-variable, variable))

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from reductions.ncl import ConstraintGraph, Search
+from reductions.ncl.api import interruptibly
 from reductions.pspace.checking import Check, check_win
 from reductions.pspace.game import Game
 from reductions.pspace.quantifiers import quantifier_order
-from toolkit._budget import Budget
+from toolkit._budget import Seconds, as_budget
 from toolkit._results import Result, Table, YesOrNo, facts, plural
 from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.formats import read_record
@@ -41,15 +42,19 @@ class Reduction(Result):
         kinds = list(quantifier_order(self.formula).values())
         return 2 * (len(kinds) + len(self.formula.matrix.clauses)) + (1 << kinds.count("a"))
 
-    def check(self, record: Record | Source, *, plain: bool = False, seconds: float | None = None) -> Check:
+    def check(self, record: Record | Source, *, plain: bool = False, seconds: Seconds = None) -> Check:
         """Replay a record, or its file. It must lead from the start board to the goal board with the oracle's spawns.
 
         With `plain`, the slides are those of the plain rules, which take far longer than the compiled ones.
         """
-        budget = Budget(seconds)
+        budget = as_budget(seconds)
         self.game.check_board_size()
-        record = record if isinstance(record, Record) else read_record(record)
-        return check_win(self.game, self.goal_assignment, record, budget, plain=plain, progress=True)
+
+        def work() -> Check:
+            game = record if isinstance(record, Record) else read_record(record)
+            return check_win(self.game, self.goal_assignment, game, budget, plain=plain, progress=True)
+
+        return interruptibly(work, budget)
 
     def __repr__(self) -> str:
         rows, cols = self.game.shape

@@ -74,7 +74,7 @@ def test_a_strategy_goes_out_and_is_checked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", [HARD, HARD_QBF, pytest.param(f"{HARD_QBF} --solver depqbf", marks=needs("depqbf"))]
+    "command", [f"{HARD} --solver kissat", HARD_QBF, pytest.param(f"{HARD_QBF} --solver depqbf", marks=needs("depqbf"))]
 )
 def test_seconds_end_with_unknown(command):
     assert answer(command, "--seconds", 1.5, status=3)["answer"] == "unknown"

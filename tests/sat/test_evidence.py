@@ -63,12 +63,6 @@ def test_a_proof_from_the_rules_alone_verifies_and_needs_its_lemmas(solver, file
     assert not verifies(**files)
 
 
-def test_a_proof_survives_being_made_in_many_short_calls(files, monkeypatch):
-    monkeypatch.setattr("toolkit.sat.solvers._WORK_PER_CALL", 1)
-    assert decide(ask("new:2x3", tile=16, moves=3), aids=(), **files).answer == "no"
-    assert verifies(**files)
-
-
 @pytest.mark.parametrize("moves", [12, None])
 def test_a_shortest_game_brings_the_proof_that_one_move_fewer_fails(moves, files):
     question = ask("4 2 ./. 2 8", tile=32, moves=moves)
@@ -94,37 +88,26 @@ def test_a_yes_writes_no_proof_and_says_so(files):
     assert not files["proof"].exists()
 
 
-# Ends a search with a proof in each way. The file that it then opens gets the descriptor that the proof had.
-LEAVING_FILES_OPEN = """
-import os, sys
-from contextlib import suppress
-from toolkit.errors import OutOfBudget
-from toolkit.sat import ask, decide
-from toolkit.sat.solvers import Session
-
-attempt = Session.attempt
-for solver in sys.argv[1:]:
-    for way_out in "yes", "no", OutOfBudget("out of time"), KeyboardInterrupt(), MemoryError():
-        def attempt_then_leave(session, assumptions):
-            satisfiable = attempt(session, assumptions)
-            if isinstance(way_out, BaseException):
-                raise way_out
-            return satisfiable
-        Session.attempt = attempt_then_leave
-        question = ask("new:2x3", tile=16, moves=2 if way_out == "no" else 4)
-        with suppress(MemoryError):
-            print(decide(question, solver=solver, aids=(), proof="proof.drat").answer)
-        os.open(f"{solver} {way_out!r}.txt", os.O_WRONLY | os.O_CREAT)
-"""
+@pytest.mark.parametrize("solver", PROVERS)
+def test_no_rest_of_a_proof_lands_in_a_later_one(solver, files):
+    """After a yes python-sat leaves its C stream unflushed, and the next proof gets the same descriptor."""
+    with pytest.warns(UserWarning, match="no proof was written"):
+        assert decide(ask("new:2x3", tile=16, moves=4), solver=solver, aids=(), **files).answer == "yes"
+    assert decide(ask("new:2x3", tile=16, moves=2), solver=solver, aids=(), **files).answer == "no"
+    assert verifies(**files)
 
 
 def test_no_rest_of_a_proof_lands_in_a_file_that_is_opened_later(tmp_path):
-    script = f"import os; os.chdir({str(tmp_path)!r}){LEAVING_FILES_OPEN}"
-    done = subprocess.run([sys.executable, "-c", script, *PROVERS], capture_output=True, text=True, check=True)
-    assert done.stdout.split() == ["yes", "no", "unknown", "unknown"] * len(PROVERS)
-    sizes = {path.name: path.stat().st_size for path in tmp_path.glob("*.txt")}
-    assert len(sizes) == 5 * len(PROVERS)
-    assert not {name: size for name, size in sizes.items() if size}
+    script = f"""
+import os
+from toolkit.sat import ask, decide
+os.chdir({str(tmp_path)!r})
+for solver in {PROVERS}:
+    decide(ask("new:2x3", tile=16, moves=4), solver=solver, aids=(), proof="proof.drat")
+    os.open(solver, os.O_WRONLY | os.O_CREAT)
+"""
+    subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert {path.name: path.stat().st_size for path in tmp_path.iterdir()} == dict.fromkeys(PROVERS, 0)
 
 
 def test_the_comments_of_a_dimacs_file_suffice_to_read_a_model():

@@ -155,7 +155,6 @@ def test_a_short_script_gets_a_note():
     [
         (EASY, {"solver": "z3"}, "unknown solver"),
         (EASY, {"solver": "kissat", "shortest": True}, "cannot honour --shortest"),
-        (EASY, {"solver": "kissat", "seconds": 5}, "cannot honour --seconds"),
         (HOSTILE, {"solver": "kissat"}, "cannot honour hostile"),
         (EASY, {"solver": "kissat", "proof": "p"}, "no DRAT proof"),
         (EASY, {"solver": "maplesat", "proof": "p"}, "no DRAT proof"),
@@ -225,7 +224,9 @@ def test_force_lifts_the_size_limit_and_a_growing_formula_stops_at_it(monkeypatc
     assert 0 < found.ruled_out < 8
 
 
-@pytest.mark.parametrize("options", [{}, {"shortest": True}, {"solver": "direct"}, {"solver": "glucose"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"shortest": True}, *({"solver": solver} for solver in ("direct", "glucose", "kissat"))]
+)
 def test_a_spent_budget_is_unknown(options):
     found = decide(HARD, seconds=0.3, **options)
     assert (found.answer, found.reason, found.record) == ("unknown", "the limit of 0.3 s ran out", None)

@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-_INTERNAL = "toolkit._engine"
+_INTERNAL = "toolkit._"
 
 
 def _exported(path):

@@ -1,10 +1,10 @@
 """Can a goal be reached within K moves? A yes brings a game or a strategy, and a no can bring a DRAT proof."""
 
 import re
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
+from toolkit._budget import Budget, exit_at_once
 from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, cards, check_not_empty, note_unwritten, tile
 from toolkit._results import alternatives
 from toolkit.errors import InputError
@@ -110,7 +110,8 @@ def _check_options(args: Namespace) -> None:
 
 def _answer(args: Namespace) -> Reply:
     _check_options(args)
-    question, aids = _question(args), _aids(args.without)
+    budget, aids = Budget(args.seconds), _aids(args.without)
+    question = budget.within(lambda: _question(args))
     if args.no_solve:
         encoding = encode(question, aids=aids, force=args.force)
         if args.dimacs is not None:
@@ -125,7 +126,7 @@ def _answer(args: Namespace) -> Reply:
             question,
             solver=args.solver,
             shortest=args.shortest,
-            seconds=args.seconds,
+            seconds=budget,
             dimacs=args.dimacs,
             proof=args.proof,
             aids=aids,
@@ -151,4 +152,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_at_once(main())

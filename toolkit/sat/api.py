@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from toolkit._budget import Budget
+from toolkit._budget import Budget, Seconds, as_budget
 from toolkit._progress import progress_display
 from toolkit._results import alternatives, plural
 from toolkit.errors import InputError, OutOfBudget
@@ -29,7 +29,7 @@ def decide(
     *,
     solver: str | None = None,
     shortest: bool = False,
-    seconds: float | None = None,
+    seconds: Seconds = None,
     dimacs: Source | None = None,
     proof: Source | None = None,
     aids: Iterable[str] = AIDS,
@@ -46,39 +46,30 @@ def decide(
     3
     """
     solver = solver_name(solver or (DEFAULT_FOR_QBF if question.hostile else DEFAULT))
-    aids, budget = _checked_aids(aids), Budget(seconds)
-    _check_request(question, solver, shortest, seconds, dimacs, proof)
-    estimate = None
-    if solver != DIRECT or dimacs is not None:
-        estimate = SizeEstimate(question, aids)
-        # A formula that grows move by move may find its answer before it gets large.
-        writes = dimacs is not None or proof is not None
-        grows = question.moves is None or (shortest and not writes and not question.hostile)
-        if not force:
-            estimate.check(0 if grows else question.bound)
-    run = SolverRun(question, solver, aids, budget, shortest, None if force else estimate, dimacs, proof)
+    aids, budget = _checked_aids(aids), as_budget(seconds)
+    run = SolverRun(question, solver, aids, budget, shortest, dimacs, proof)
 
     def work() -> Answer:
-        try:
-            evidence = run.evidence()
-            answer = _no(run) if evidence is None else _checked_yes(question, evidence, solver, budget)
-        except OutOfBudget as reason:
-            answer = Answer(question, "unknown", str(reason), solver, budget.spent)
-        if shortest and proof is not None and answer.answer != "unknown":
-            with suppress(OutOfBudget):  # the answer stands without it
-                run.prove_fewest()
-        return _with_figures(answer, run)
+        _check_request(question, solver, shortest, dimacs, proof)
+        if solver != DIRECT or dimacs is not None:
+            _limit_size(run, force)
+        evidence = run.evidence()
+        return _no(run) if evidence is None else _checked_yes(question, evidence, solver, budget)
 
     with progress_display(solver, shown=progress) as show:
 
         def show_status() -> None:
             show(note="" if run.ruled_out is None else f"not within {plural(run.ruled_out, 'move')}")
 
-        resumes = solver not in SAT_SOLVERS or SAT_SOLVERS[solver].resumes
         try:
-            answer = budget.run(work, show_status) if resumes else work()
-        except KeyboardInterrupt:
-            answer = _with_figures(Answer(question, "unknown", "interrupted", solver, budget.spent), run)
+            answer = budget.enforce(work, show_status)
+        except OutOfBudget as reason:
+            answer = Answer(question, "unknown", str(reason), solver, budget.spent)
+        answer = _with_figures(answer, run)
+        if shortest and proof is not None and answer.answer != "unknown":
+            with suppress(OutOfBudget):  # the answer stands without it
+                budget.enforce(run.prove_fewest, show_status)
+            answer = replace(answer, proof_moves=run.proof_moves)
     if proof is not None and answer.proof_moves is None:
         unfinished = shortest and answer.answer != "unknown" and answer.moves != 0
         why = "the search for it was cut short" if unfinished else f"the answer is {answer.answer}"
@@ -87,8 +78,18 @@ def decide(
     return answer
 
 
+def _limit_size(run: SolverRun, force: bool) -> None:
+    question, estimate = run.question, SizeEstimate(run.question, run.aids)
+    # A formula that grows move by move may find its answer before it gets large.
+    writes = run.dimacs is not None or run.proof is not None
+    grows = question.moves is None or (run.shortest and not writes and not question.hostile)
+    if not force:
+        estimate.check(0 if grows else question.bound)
+        run.estimate = estimate
+
+
 def _check_request(
-    question: Question, solver: str, shortest: bool, seconds: float | None, dimacs: Source | None, proof: Source | None
+    question: Question, solver: str, shortest: bool, dimacs: Source | None, proof: Source | None
 ) -> None:
     if question.moves is None:
         _check_open_ended(question, solver, shortest, writes=dimacs is not None and proof is None)
@@ -99,9 +100,9 @@ def _check_request(
             raise InputError("depqbf decides the QBF of --spawns hostile; these spawns give a CNF, for a SAT solver")
         find_depqbf()
     if solver in SAT_SOLVERS and not SAT_SOLVERS[solver].resumes:
-        for option, asked in ("--shortest", shortest), ("--seconds", seconds), ("hostile spawns", question.hostile):
+        for option, asked in ("--shortest", shortest), ("hostile spawns", question.hostile):
             if asked:
-                raise InputError(f"{solver} solves only once and cannot be stopped, so it cannot honour {option}")
+                raise InputError(f"{solver} solves only once, so it cannot honour {option}")
     if proof is not None:
         if question.hostile:
             raise InputError(

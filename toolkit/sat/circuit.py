@@ -16,6 +16,7 @@ OneOf = dict[Key, Literal]  # at most one of the literals is true; a missing key
 
 TRUE, FALSE = 1, -1
 _FEW = 6  # up to this many literals, excluding each pair beats a chain of gates
+_CLAUSES_BETWEEN_CHECKS = 50_000
 
 Count = Sequence[Literal]
 
@@ -56,7 +57,10 @@ class Formula:
         lines.append(f"p cnf {self.variables} {len(self.clauses)}")
         if quantified:
             lines += [f"{quantifier} {' '.join(map(str, block))} 0" for quantifier, block in self.prefix]
-        lines += [f"{' '.join(map(str, clause))} 0" for clause in self.clauses]
+        for first in range(0, len(self.clauses), _CLAUSES_BETWEEN_CHECKS):
+            self._budget.check()
+            some = self.clauses[first : first + _CLAUSES_BETWEEN_CHECKS]
+            lines.append("\n".join(f"{' '.join(map(str, clause))} 0" for clause in some))
         return "\n".join(lines) + "\n"
 
     def variable(self) -> Literal:

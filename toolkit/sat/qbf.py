@@ -7,18 +7,16 @@ stands if the next level is true on its boundary. A true boundary is remembered;
 """
 
 import shutil
-import signal
-import subprocess
 import tempfile
 from collections.abc import Collection, Container, Sequence
-from contextlib import suppress
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from toolkit._budget import Budget
+from toolkit._children import Program
 from toolkit.errors import CheckFailed, InputError, OutOfBudget
 from toolkit.sat.circuit import Formula, Literal
-from toolkit.sat.solvers import Session
+from toolkit.sat.solvers import configure, hosted_session
 
 MAX_BOUNDARY_LITERALS = 50_000_000  # about 1 GB of remembered boundaries
 
@@ -43,13 +41,39 @@ class Answers(NamedTuple):
 
 def solve_qbf(formula: Formula, watched: Collection[int], solver: str, budget: Budget) -> Answers | None:
     """The winning values of the `watched` existential variables, or None if the formula is false."""
-    levels = _Levels(formula, watched)
-    hopeful = [(*clause, -levels.switch(levels.of(clause))) for clause in formula.clauses]
-    hopeful += [(-levels.switch(level), levels.switch(level + 1)) for level in range(levels.count)]
-    blind = [tuple(x for x in clause if abs(x) not in formula.universal) for clause in hopeful]
-    clauses: list[Sequence[Literal]] = list(hopeful)
-    with Session(solver, clauses, budget) as helped, Session(solver, list(blind), budget) as unaided:
-        return _LevelSearch(levels, clauses, helped, unaided).wins(0, ())
+    with hosted_session(f"{__name__}.QbfSolver", {"name": solver}, formula.clauses, budget) as session:
+        won = session.call("solve", formula.variables, formula.universal, watched, MAX_BOUNDARY_LITERALS)
+    return won[-1] if won else None
+
+
+class QbfSolver:
+    """The whole search lives in the solver's process, as it makes very many short calls."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._formula = name, Formula(Budget())
+        self._formula.clauses.clear()
+
+    def append_formula(self, clauses: Sequence[Sequence[Literal]]) -> None:
+        self._formula.clauses += clauses
+
+    def solve(self, variables: int, universal: set[int], watched: Collection[int], most_literals: int) -> list[Answers]:
+        """Every way to win, with the whole formula's last, so that pickling does not recurse. Empty for a no."""
+        formula = self._formula
+        formula.variables, formula.universal = variables, universal
+        levels = _Levels(formula, watched)
+        hopeful = [(*clause, -levels.switch(levels.of(clause))) for clause in formula.clauses]
+        hopeful += [(-levels.switch(level), levels.switch(level + 1)) for level in range(levels.count)]
+        blind = [tuple(x for x in clause if abs(x) not in universal) for clause in hopeful]
+        with self._loaded(hopeful) as helped, self._loaded(blind) as unaided:
+            search = _LevelSearch(levels, helped, unaided, most_literals)
+            return list(search.won.values()) if search.wins(0, ()) else []
+
+    def _loaded(self, clauses: Sequence[Sequence[Literal]]) -> Any:
+        from pysat.solvers import Solver
+
+        configure(solver := Solver(name=self._name), self._name)
+        solver.append_formula(clauses)
+        return solver
 
 
 class _Levels:
@@ -87,26 +111,26 @@ class _Levels:
 class _LevelSearch:
     """`helped` holds the formula and what is learned. `unaided` holds it with the universal literals struck out."""
 
-    def __init__(self, levels: _Levels, clauses: list[Sequence[Literal]], helped: Session, unaided: Session) -> None:
-        self._levels, self._clauses, self._helped, self._unaided = levels, clauses, helped, unaided
-        self._won: dict[tuple[int, tuple[Literal, ...]], Answers] = {}
+    def __init__(self, levels: _Levels, helped: Any, unaided: Any, most_literals: int) -> None:
+        self._levels, self._helped, self._unaided, self._most_literals = levels, helped, unaided, most_literals
+        self.won: dict[tuple[int, tuple[Literal, ...]], Answers] = {}
         self._remembered = 0
 
     def wins(self, level: int, boundary: tuple[Literal, ...]) -> Answers | None:
         levels = self._levels
-        if (level, boundary) in self._won:
-            return self._won[level, boundary]
+        if (level, boundary) in self.won:
+            return self.won[level, boundary]
         given = [levels.switch(level), *boundary]
         if self._unaided.solve(given):  # one assignment serves whatever the opponent does, as after the last level
             watched = [variable for inner in levels.watched[level:] for variable in inner]
-            return self._remember(level, boundary, Answers((), {(): (_true(watched, self._unaided.model()), None)}))
+            return self._remember(level, boundary, Answers((), {(): (_true(watched, self._unaided.get_model()), None)}))
         answers = Answers(levels.universals[level], {})
         for values in product(*((-variable, variable) for variable in answers.universals)):
             while values not in answers.replies:
                 if not self._helped.solve([*given, *values]):
                     self._learn(level, boundary)
                     return None
-                model = self._helped.model()
+                model = self._helped.get_model()
                 inner = tuple(model[variable - 1] for variable in levels.boundary[level + 1])
                 if following := self.wins(level + 1, inner):
                     answers.replies[values] = _true(levels.watched[level], model), following
@@ -114,14 +138,14 @@ class _LevelSearch:
 
     def _learn(self, level: int, boundary: tuple[Literal, ...]) -> None:
         if level:
-            to_blame = set(self._helped.core())
-            self._clauses.append((-self._levels.switch(level - 1), *(-x for x in boundary if x in to_blame)))
+            to_blame = set(self._helped.get_core() or ())
+            self._helped.add_clause((-self._levels.switch(level - 1), *(-x for x in boundary if x in to_blame)))
 
     def _remember(self, level: int, boundary: tuple[Literal, ...], answers: Answers) -> Answers:
         self._remembered += len(boundary)
-        if self._remembered > MAX_BOUNDARY_LITERALS:
+        if self._remembered > self._most_literals:
             raise OutOfBudget("the QBF search has filled its memory")
-        self._won[level, boundary] = answers
+        self.won[level, boundary] = answers
         return answers
 
 
@@ -140,18 +164,13 @@ def depqbf_says(qdimacs: str, budget: Budget) -> bool:
     with tempfile.TemporaryFile("w+", encoding="utf-8") as formula, tempfile.TemporaryFile("w+") as output:
         formula.write(qdimacs)
         formula.seek(0)
-        with subprocess.Popen([find_depqbf()], stdin=formula, stdout=output, stderr=output) as process:
-            try:
-                while process.poll() is None:
-                    budget.check()
-                    with suppress(subprocess.TimeoutExpired):
-                        process.wait(0.1)
-            finally:
-                process.kill()
-        if process.returncode in (_TRUE, _FALSE):
-            return process.returncode == _TRUE
-        if process.returncode < 0:  # a terminal's Ctrl-C reaches it too
-            interrupted = process.returncode == -signal.SIGINT
-            raise OutOfBudget("interrupted" if interrupted else f"depqbf was ended by signal {-process.returncode}")
+        with Program([find_depqbf()], stdin=formula, stdout=output, stderr=output) as depqbf:
+            with budget.killing(depqbf.process.kill):
+                status = depqbf.process.wait()
+            if status in (_TRUE, _FALSE):
+                return status == _TRUE
+            budget.check()
+            if status < 0:
+                raise depqbf.why_stopped("depqbf")
         output.seek(0)
-        raise CheckFailed(f"depqbf gave no answer, and exit status {process.returncode}: {output.read(300).strip()}")
+        raise CheckFailed(f"depqbf gave no answer, and exit status {status}: {output.read(300).strip()}")

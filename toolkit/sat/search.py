@@ -14,7 +14,7 @@ from toolkit.sat.encoder import Encoder, encode_moves
 from toolkit.sat.qbf import depqbf_says, solve_qbf
 from toolkit.sat.question import Question, Ranks
 from toolkit.sat.results import Encoding
-from toolkit.sat.solvers import DEPQBF, DIRECT, SAT_SOLVERS, Session
+from toolkit.sat.solvers import DEPQBF, DIRECT, SAT_SOLVERS, Session, solver_session
 from toolkit.sat.strategy import History, Player, Strategy, grow_strategy
 
 _FIRST_HORIZON = 100  # moves; a longer formula is built only if no short game turns up
@@ -27,10 +27,10 @@ class SolverRun:
     aids: tuple[str, ...]
     budget: Budget
     shortest: bool
-    estimate: SizeEstimate | None  # None if the formula may grow without limit
     dimacs: Source | None
     proof: Source | None
 
+    estimate: SizeEstimate | None = None  # None if the formula may grow without limit
     ruled_out: int | None = None
     proof_moves: int | None = None
     encoder: Encoder | None = None  # the latest that was solved
@@ -40,7 +40,7 @@ class SolverRun:
         """The evidence for a yes, not yet checked, or None for a no."""
         question = self.question
         if self.dimacs is not None and question.moves is not None:  # first, so that an unknown leaves it too
-            Encoding(self._encoder_for(question)).write(self.dimacs)
+            self._write(self.dimacs, Encoding(self._encoder_for(question)).dimacs())
         if self.solver == DIRECT:
             self.direct = DirectSearch(question, self.budget)
         if question.hostile:
@@ -62,9 +62,13 @@ class SolverRun:
             if self._solve(too_few):
                 raise CheckFailed(f"the solver said both no and yes for {plural(too_few.bound, 'move')}")
             if self.dimacs is not None:
-                Encoding(self._encoder_for(too_few)).write(self.dimacs)
+                self._write(self.dimacs, Encoding(self._encoder_for(too_few)).dimacs())
         finally:
             self.encoder = grown
+
+    def _write(self, path: Source, text: str) -> None:
+        with self.budget.unbroken():
+            write_text(path, text)
 
     def _rule_out(self, moves: int) -> None:
         self.ruled_out = moves
@@ -78,15 +82,17 @@ class SolverRun:
         may_assume = self.proof is None and SAT_SOLVERS[self.solver].resumes
         if may_assume and question.bound > _FIRST_HORIZON and self.encoder is None:
             encoder = self._encoder_for(question.within(_FIRST_HORIZON))
-            with Session(self.solver, encoder.formula.clauses, self.budget) as session:
+            with solver_session(self.solver, encoder.formula.clauses, self.budget) as session:
                 if self._short_game_found(encoder, session):
                     return encoder.record(set(session.model()))
         encoder = self._encoder_for(question)
-        with Session(self.solver, encoder.formula.clauses, self.budget, with_proof=self.proof is not None) as session:
+        with solver_session(
+            self.solver, encoder.formula.clauses, self.budget, with_proof=self.proof is not None
+        ) as session:
             if (may_assume and self._short_game_found(encoder, session)) or session.solve():
                 return encoder.record(set(session.model()))
             if self.proof is not None:
-                write_text(self.proof, session.proof())
+                self._write(self.proof, session.proof())
                 self.proof_moves = question.bound
         return None
 
@@ -105,7 +111,7 @@ class SolverRun:
     def _solve_move_by_move(self) -> Record | None:
         """One solver keeps what it has learned as the formula grows."""
         encoder = self.encoder = Encoder(self.question, self.aids, self.budget)
-        with Session(self.solver, encoder.formula.clauses, self.budget) as session:
+        with solver_session(self.solver, encoder.formula.clauses, self.budget) as session:
             while not session.solve([encoder.done]):
                 self.ruled_out = moves = encoder.moves
                 encoder.formula.require(-encoder.done)

@@ -1,18 +1,17 @@
 """Write "within 2^K moves" as a QBF by Savitch's halving, for a small game of 2048 or for a constraint graph."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
 from reductions.pspace import reduce_qbf
 from reductions.pspace.membership import Savitch, encode_game, encode_graph
 from reductions.pspace.membership.encoding import SOLVERS, check_solver
-from toolkit._budget import Budget
+from toolkit._budget import Budget, exit_at_once
 from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, check_not_empty, note_unwritten, tile
 from toolkit._results import alternatives
 from toolkit.errors import InputError
 from toolkit.formats import write_record
-from toolkit.formats.text import check_outputs
+from toolkit.formats.text import check_outputs, write_text
 from toolkit.sat.solvers import DEPQBF
 
 EXAMPLES = """
@@ -51,7 +50,6 @@ def _check_options(args: Namespace) -> None:
     if args.output is not None and args.solver == DEPQBF:
         raise InputError(f"{DEPQBF} gives no game; -o needs another solver")
     check_solver(args.solver)
-    Budget(args.seconds)
     check_not_empty(args, "board")
     inputs = {"the board": args.board, "the goal": args.goal, "the formula": args.formula}
     check_outputs({"the QBF": args.qdimacs, "the record": args.output}, inputs)
@@ -68,12 +66,13 @@ def _encoding(args: Namespace) -> Savitch:
 
 def _answer(args: Namespace) -> Reply:
     _check_options(args)
-    qbf = _encoding(args)
+    budget = Budget(args.seconds)
+    qbf = budget.within(lambda: _encoding(args))
     if args.qdimacs is not None:
-        qbf.write(args.qdimacs)
+        write_text(args.qdimacs, budget.within(qbf.qdimacs))
     if not args.solve:
         return Reply(qbf)
-    decision = qbf.decide(solver=args.solver, seconds=args.seconds)
+    decision = qbf.decide(solver=args.solver, seconds=budget)
     if args.output is not None and decision.record:
         write_record(decision.record, args.output)
     elif args.output is not None:
@@ -86,4 +85,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_at_once(main())

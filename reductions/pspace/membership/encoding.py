@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from toolkit import __version__
-from toolkit._budget import Budget
+from toolkit._budget import Budget, Seconds, as_budget
 from toolkit._progress import progress_display
 from toolkit._results import Result, YesOrNo, alternatives, facts, plural
 from toolkit.errors import InputError, OutOfBudget, TooLarge
@@ -20,7 +20,7 @@ from toolkit.games import Record
 from toolkit.games.board import whole_number
 from toolkit.sat.circuit import FALSE, TRUE, Formula, Literal
 from toolkit.sat.qbf import Answers, depqbf_says, find_depqbf, solve_qbf
-from toolkit.sat.solvers import DEFAULT, DEFAULT_FOR_QBF, DEPQBF, Session
+from toolkit.sat.solvers import DEFAULT, DEFAULT_FOR_QBF, DEPQBF, solver_session
 
 EXPANSION, SEARCH = "expansion", "search"
 SOLVERS = (EXPANSION, SEARCH, DEPQBF)
@@ -157,7 +157,7 @@ class Savitch(Result):
     def write(self, path: Source) -> None:
         write_text(path, self.qdimacs())
 
-    def decide(self, *, solver: str | None = None, seconds: float | None = None) -> Decision:
+    def decide(self, *, solver: str | None = None, seconds: Seconds = None) -> Decision:
         """Decide it by `expansion` into one SAT question or, if that is too large, by the toolkit's QBF `search`.
 
         `solver` names one of the two, or the program `depqbf`, which gives no moves.
@@ -170,10 +170,10 @@ class Savitch(Result):
                 f"for {EXPANSION}; the solvers {SEARCH} and {DEPQBF} make no copies"
             )
         chosen = solver or (EXPANSION if fits else SEARCH)
-        budget = Budget(seconds)
+        budget = as_budget(seconds)
         try:
             with progress_display(chosen) as tick:
-                return budget.run(lambda: self._decide(chosen, budget), tick)
+                return budget.enforce(lambda: self._decide(chosen, budget), tick)
         except OutOfBudget as reason:
             return Decision(self, "unknown", str(reason))
 
@@ -231,7 +231,7 @@ def _values(bits: Bits, true_variables: set[int]) -> State:
 def solve_by_expansion(formula: Formula, watched: Collection[int], budget: Budget) -> Answers | None:
     """The winning values of the `watched` existential variables, or None if the formula is false."""
     expansion = _Expansion(formula, watched, budget)
-    with Session(DEFAULT, expansion.copies.clauses, budget) as session:
+    with solver_session(DEFAULT, expansion.copies.clauses, budget) as session:
         return Answers((), {(): expansion.reply((), set(session.model()))}) if session.solve() else None
 
 

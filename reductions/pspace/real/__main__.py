@@ -4,14 +4,13 @@ A game leads from the start board to the goal board exactly if single flips lead
 through solutions; or if the QBF is true. Without options, the sizes are printed. --json has both boards.
 """
 
-import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
 from reductions.pspace.real import Reduction, Solution, build, solve
 from reductions.pspace.real.results import MAX_PLAIN_MOVES, STAGES
-from toolkit._budget import Budget
+from toolkit._budget import Budget, exit_at_once
 from toolkit._cli import ANSWERED, CHECK_FAILED, UNKNOWN, Command, Reply, check_not_empty, note_unwritten
 from toolkit.draw.figures import check_picture_path
 from toolkit.errors import InputError
@@ -65,7 +64,6 @@ def _check_options(args: Namespace) -> None:
         raise InputError("--check does not go with --solve, or with files to write")
     if args.formula == args.check == "-":
         raise InputError("standard input can hold the formula or the record, not both")
-    Budget(args.seconds)
     boards = {"the start board": args.board, "the goal board": args.goal}
     pictures = {"the picture": args.picture, "the animation": args.animation}
     check_outputs({"the record": args.output, **boards, **pictures}, {"the formula": args.formula})
@@ -77,21 +75,21 @@ def _check_options(args: Namespace) -> None:
 
 def _answer(args: Namespace) -> Reply:
     _check_options(args)
-    reduction = build(args.formula, vars(args)["from"], args.to, rounds=args.rounds)
+    budget = Budget(args.seconds)
+    reduction = budget.within(lambda: build(args.formula, vars(args)["from"], args.to, rounds=args.rounds))
     if reduction._graph and args.formula.lower().endswith((".cnf", ".dimacs")):
         warnings.warn(
             "without --from and --to, this is read as a QBF whose free variables are existential", stacklevel=1
         )
     if args.check:
-        check = reduction.check(args.check, seconds=args.seconds)
+        check = reduction.check(args.check, seconds=budget)
         return Reply(check, ANSWERED if check.valid else CHECK_FAILED)
     if not args.solve:
         reduction._layout.check_size()
         _write_boards(reduction, args)
         return Reply(reduction)
     reduction._puzzle.layout(args.rounds or 1).check_size()  # no answer can make the boards smaller
-    options = {"stage": args.stage, "max_states": args.max_states, "seconds": args.seconds}
-    solution = solve(reduction, replay=not args.no_replay, **options)
+    solution = solve(reduction, stage=args.stage, max_states=args.max_states, seconds=budget, replay=not args.no_replay)
     if args.output and _has_game(solution, args.output) and solution.record:
         write_record(solution.record, args.output)
     _write_boards(solution.reduction, args)
@@ -122,4 +120,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_at_once(main())

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from reductions import pspace
 from reductions.ncl import Search
-from reductions.pspace.real.checking import check_win
+from reductions.ncl.api import interruptibly, timed_search
+from reductions.pspace.quantifiers import MAX_FORMULA_SIZE
 from reductions.pspace.real.flips import Given, Puzzle
 from reductions.pspace.real.results import STAGES, Reduction, Solution
 from reductions.pspace.real.search import MAX_CELLS, search_board
-from toolkit._budget import Budget
+from toolkit._budget import Budget, Seconds, as_budget
 from toolkit._results import alternatives, plural
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.formats.dimacs import Cnf, Qbf, read_dimacs
@@ -46,9 +47,8 @@ def build(
     if first is not None and last is not None:
         if isinstance(formula, Qbf):
             raise InputError("a QBF takes no solutions; they go with a 3-CNF")
-        return Reduction(
-            Puzzle.of(formula if isinstance(formula, Cnf) else read_dimacs(formula), first, last), None, rounds
-        )
+        cnf = formula if isinstance(formula, Cnf) else read_dimacs(formula, max_size=MAX_FORMULA_SIZE)
+        return Reduction(Puzzle.of(cnf, first, last), None, rounds)
     if first is not None or last is not None or isinstance(formula, Cnf):
         raise InputError("a 3-CNF needs two of its solutions: the first (--from) and the last (--to)")
     graph = pspace.reduce_qbf(formula)
@@ -60,7 +60,7 @@ def solve(
     *,
     stage: str | None = None,
     max_states: int | None = None,
-    seconds: float | None = None,
+    seconds: Seconds = None,
     replay: bool = True,
 ) -> Solution:
     """Decide whether a game leads from the start board to the goal board.
@@ -93,16 +93,16 @@ def solve(
     if stage not in (None, *STAGES):
         raise InputError(f"the stage must be {alternatives(STAGES)}, not {stage!r}")
     cap = None if max_states is None else whole_number(max_states, "the cap on states", 1)
-    budget, reduction = Budget(seconds), reduction if isinstance(reduction, Reduction) else build(reduction)
+    budget, reduction = as_budget(seconds), reduction if isinstance(reduction, Reduction) else build(reduction)
     if stage == "graph" and not reduction._graph:
         raise InputError("only a QBF has a constraint graph; a 3-CNF has the stages flips and board")
     if stage == "board":
         _check_search_size(reduction)
     if reduction._graph and stage != "flips":
-        found = pspace.solve(reduction._graph, max_states=cap, seconds=seconds, replay=False).search
+        found = pspace.solve(reduction._graph, max_states=cap, seconds=budget, replay=False).search
         searched = Solution(reduction, "graph", found)
     else:
-        searched = Solution(reduction, "flips", reduction._puzzle.search(cap, budget))
+        searched = Solution(reduction, "flips", timed_search(lambda: reduction._puzzle.search(cap, budget), budget))
     if searched.flips is not None:
         return _played(searched, searched.flips, replay, budget)
     if searched.answer == "no" and stage in (None, "board"):
@@ -119,8 +119,8 @@ def _played(searched: Solution, flips: tuple[int, ...], replay: bool, budget: Bu
         )
     solution = replace(searched, reduction=reduction)
     try:
-        solution = replace(solution, record=(record := reduction.record(flips)))
-        check = check_win(reduction._puzzle, reduction.rounds, record, budget) if replay else None
+        solution = replace(solution, record=(record := interruptibly(lambda: reduction.record(flips), budget)))
+        check = reduction.check(record, seconds=budget) if replay else None
     except (TooLarge, OutOfBudget) as obstacle:
         return replace(solution, obstacle=obstacle.with_traceback(None))
     if check and check.fault:
@@ -135,7 +135,8 @@ def _refuted_on_board(searched: Solution, cap: int | None, budget: Budget, insis
     except TooLarge as obstacle:
         return replace(searched, obstacle=obstacle.with_traceback(None))
     most = cap or (None if insist else _CELLS_TRIED_UNASKED // cells)
-    found = search_board(reduction.start, reduction.goal, reduction._layout.large, most, budget)
+    large = reduction._layout.large
+    found = timed_search(lambda: search_board(reduction.start, reduction.goal, large, most, budget), budget)
     if found.answer == "yes":
         raise CheckFailed(f"the search of {STAGES[searched.stage]} says no, but {found.reason}")
     if found.answer == "no" or insist:

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from reductions.ncl import Search
+from reductions.ncl.api import interruptibly
 from reductions.pspace import Reduction as GraphReduction
 from reductions.pspace.game import RULES
 from reductions.pspace.real.checking import Check, check_win
@@ -15,7 +16,7 @@ from reductions.pspace.real.construction import MAX_CELLS, Layout
 from reductions.pspace.real.drawing import Illustrator
 from reductions.pspace.real.flips import Puzzle, literals
 from reductions.pspace.results import FlipSearch
-from toolkit._budget import Budget
+from toolkit._budget import Seconds, as_budget
 from toolkit._results import Result, Table, facts, number_json, number_text, plural
 from toolkit.draw import Diagram
 from toolkit.errors import InputError, OutOfBudget, TooLarge
@@ -90,7 +91,7 @@ class Reduction(Result):
         listed = tuple(moves) if len(moves) <= MAX_PLAIN_MOVES else moves.as_tuple()
         return Record(RULES, self.shape, placements(self.start), listed)
 
-    def check(self, record: Record | Source, *, seconds: float | None = None) -> Check:
+    def check(self, record: Record | Source, *, seconds: Seconds = None) -> Check:
         """Replay every move on a compiled referee that knows only the rules, and compare the first and last boards.
 
         Parameters
@@ -105,10 +106,13 @@ class Reduction(Result):
         Check
             `valid`, or the first `fault`.
         """
-        budget = Budget(seconds)
-        return check_win(
-            self._puzzle, self._rounds, record if isinstance(record, Record) else read_record(record), budget
-        )
+        budget = as_budget(seconds)
+
+        def work() -> Check:
+            game = record if isinstance(record, Record) else read_record(record)
+            return check_win(self._puzzle, self._rounds, game, budget)
+
+        return interruptibly(work, budget)
 
     def diagram(self, *, goal: bool = False) -> Diagram:
         """The start board, or else the `goal`, with the names of its variables, clauses, pins and counters."""

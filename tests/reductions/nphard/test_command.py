@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import threading
 from contextlib import nullcontext
 
 import pytest
@@ -62,6 +63,34 @@ def test_counting_and_playing(command):
     assert command(FALSE, "--solve --seconds 1e-9 --json", status=3)[0]["answer"] == "unknown"
 
 
+@pytest.mark.parametrize("output", ["c a solver\ns SATISFIABLE\nv -1\nv 2 0\n", "SAT\r\n-1 2 0\r\n"])
+def test_a_solvers_output_is_played(command, output, tmp_path):
+    (tmp_path / "solver.out").write_text(output)
+    said, _ = command("p cnf 2 2\n1 2 0\n-1 0\n", "--assignment solver.out --seconds 600 --json")
+    assert (said["answer"], said["assignment"]) == ("yes", [-1, 2])
+
+
+def test_a_solvers_output_can_be_pasted(command, capsys):
+    command("p cnf 2 2\n1 2 0\n-1 0\n", "")
+    assert main(["f.cnf", "--assignment", "s SATISFIABLE\nv -1 2 0"]) == 0
+    assert "assignment: -1 2" in capsys.readouterr().out
+
+
+def test_a_solvers_no_is_not_played_or_overwritten(command, tmp_path):
+    (tmp_path / "solver.out").write_text("s UNSATISFIABLE\n")
+    assert "solver.out: line 1" in command(FALSE, "--assignment solver.out", status=2)[1]
+    assert "cannot hold both" in command(FALSE, "--assignment solver.out -o solver.out", status=2)[1]
+
+
+@pytest.mark.parametrize("slow_step", ["reductions.nphard.__main__.build", "reductions.nphard.api._won"])
+def test_building_and_playing_count_towards_the_seconds(command, slow_step, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(slow_step, lambda *_, **__: release.wait(60))
+    said, _ = command(TRUE, "--construction compact --assignment=-1 --seconds 0.01 --json", status=3)
+    release.set()
+    assert (said["answer"], said["reason"]) == ("unknown", "the limit of 0.01 s ran out")
+
+
 @pytest.mark.parametrize(
     ("formula", "options", "cause"),
     [
@@ -83,6 +112,7 @@ def test_counting_and_playing(command):
         (TRUE, "--solve --play", "not allowed with"),
         (TRUE, "--assignment 1", "makes clause 1 false"),
         (TRUE, "--assignment true", "'true' is none"),
+        (TRUE, "--assignment lost.out", "there is no file 'lost.out'"),
     ],
     ids=lambda text: text[:24],
 )

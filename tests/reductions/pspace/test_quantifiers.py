@@ -120,6 +120,17 @@ def test_a_malformed_prefix_is_refused(prefix, message):
         reduce_qbf(Qbf(prefix, Cnf(1, [[1]])))
 
 
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [("p cnf 1 200000\n" + "1 0\n" * 200_000, 1), ("p cnf 1 1\n" + "1 " * 100_001 + "0\n", 2)],
+    ids=["header", "clause"],
+)
+def test_a_file_past_the_limit_is_not_parsed_to_its_end(text, line, tmp_path):
+    (tmp_path / "f").write_text(f"{text}not a clause")
+    with pytest.raises(TooLarge, match=f"line {line}: .*100,000"):
+        reduce_qbf(tmp_path / "f")
+
+
 def test_a_formula_past_the_limit_is_refused():
     with pytest.raises(TooLarge, match="100,000"):
         reduce_qbf(qbf("e", *[[1]] * 50_000))

@@ -13,6 +13,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from toolkit._children import remove_at_exit
 from toolkit._engine.behaviour import behaviour_text
 from toolkit._engine.problem import Problem
 from toolkit._engine.store.files import SPILL, Location
@@ -47,9 +48,9 @@ class Store:
 
     @classmethod
     def temporary(cls) -> "Store":
-        """One that goes when nothing refers to it any more."""
+        """One that goes when nothing refers to it any more, or when this process is killed."""
         folder = tempfile.mkdtemp(prefix=f"{MAKER}-")
-        weakref.finalize(store := cls(folder), shutil.rmtree, folder, ignore_errors=True)
+        weakref.finalize(store := cls(folder), remove_at_exit(folder))
         store._temporary = True
         return store
 
