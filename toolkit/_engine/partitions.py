@@ -25,6 +25,7 @@ from toolkit._engine.kernels.afterstates import (
 from toolkit._engine.kernels.memory import BLOCK
 from toolkit._engine.kernels.partition import PAGE, Inbox, Outbox
 from toolkit._engine.packing import HOME_HASH, Words
+from toolkit._engine.problem import Slider
 from toolkit._engine.tables import Geometry
 
 PARTITION_WORDS = 8000  # its hash table then stays near the first-level cache
@@ -131,6 +132,12 @@ class _ThreadBuffers:
             pieces.append(self.buffers[buffer][self._handed[buffer] : end])
             self._handed[buffer] = end
 
+    def reuse_states(self, used: int) -> None:
+        """Nobody reads the last step's states any more. This thread had so many."""
+        self.buffers.notes[_SO_FAR[STATES]] = self._handed[STATES] = 0
+        if len(self.buffers.states) < max(LEAST_CHUNK, 1.25 * used):
+            self.replace(STATES, max(LEAST_CHUNK, used))
+
     def replace(self, buffer: int, needed: int) -> None:
         if buffer in _SO_FAR:
             self.buffers.notes[_SO_FAR[buffer]] = self._handed[buffer] = 0
@@ -140,10 +147,13 @@ class _ThreadBuffers:
 
 
 class Stepper:
-    """Runs the kernel `advance` on all threads, and gives it the room that it asks for."""
+    """Runs the kernel `advance` on all threads, and gives it the room that it asks for.
 
-    def __init__(self, geometry: Geometry, threads: Threads) -> None:
-        self._geometry, self._threads, count = geometry, threads, threads.workers
+    With a `slider`, `advance` only lists the states, and the slider posts their slides.
+    """
+
+    def __init__(self, geometry: Geometry, threads: Threads, slider: Slider | None = None) -> None:
+        self._geometry, self._threads, self._slider, count = geometry, threads, slider, threads.workers
         self._rows = np.zeros((count, NOTES + 2 * len(geometry.merges) + 1 + GAP), np.uint64)
         self._rows[:, step_kernel.THREAD] = range(count)
         self._own = [_ThreadBuffers(row) for row in self._rows]
@@ -175,21 +185,22 @@ class Stepper:
     ) -> Stepped:
         """Fill `boards` from `inbox`. Then post the slides of the states that `sources` give, which may include it."""
         tasks = min([boards.partitions, *(source.partitions for source, _ in sources)])
-        plan = [0, tasks, threads, listing, tally, len(sources)]
+        slider = self._slider if sources else None
+        plan = [0, tasks, threads, listing or bool(slider), not slider, tally, len(sources)]
         for source, rank in [(boards, 0), *sources]:
             plan += (source.address, source.partitions, rank)
         self._taken.fill(0)
         self._in_use: object = inbox, boards, sources  # the threads hold their addresses, even after a Ctrl-C
         self._rows[:, SPAWNED:] = 0
-        team, states = self._own[:threads], list[Words]()
+        team, states = self._own[:threads], [list[Words]() for _ in range(threads)]
         step = step_kernel.Step(inbox.inbox, np.array(plan, np.uint64), self._taken)
         while True:
             calls = [(self._geometry, step, own.buffers, box) for own, box in zip(team, outbox.outboxes, strict=False)]
             shortages = self._threads.map(step_kernel.advance, calls)
-            for own in team:
+            for own, listed in zip(team, states, strict=True):
                 own.hand_over(FOUND, boards.pieces)
-                if listing:
-                    own.hand_over(STATES, states)
+                if listing or slider:
+                    own.hand_over(STATES, listed)
             if min(shortages) == FINISHED:
                 break
             step.plan[step_kernel.PAUSED] = 0
@@ -200,4 +211,15 @@ class Stepper:
                     own.replace(short, own.buffers.notes.item(NEEDED))
         self._in_use = None
         totals = self._rows[:threads, SPAWNED : NOTES + tally].sum(axis=0).tolist()
-        return Stepped(states, totals[1:], totals[0])
+        if slider:
+            self._threads.map(
+                self._post_slides, [(outbox, thread, states[thread], listing) for thread in range(threads)]
+            )
+        return Stepped([piece for listed in states for piece in listed if listing], totals[1:], totals[0])
+
+    def _post_slides(self, outbox: Exchange, thread: int, states: list[Words], listing: bool) -> None:
+        assert self._slider
+        for piece in states:
+            outbox.post(thread, self._slider, piece)
+        if not listing:
+            self._own[thread].reuse_states(sum(map(len, states)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from toolkit.games.rules import Position
 from toolkit.theory.counting import target_rank
 
 Filter = Callable[[Words, Packing], NDArray[np.bool_]]
+Slider = Callable[[Words, Any], int]  # posts the afterstates of states to an `Outbox`, and says how many it did
 
 MAX_OPENINGS = 15_000_000  # kylen314's on 3x4 are within this
 MAX_PACKED_CELLS, MAX_DIRECTIONS = 16, 12
@@ -227,6 +228,11 @@ class Problem:
     @cached_property
     def geometry(self) -> tables.Geometry:
         return tables.geometry(self.rules, self.packing, self.target_rank, tables.small_rank(self.rules, self.packing))
+
+    @property
+    def slider(self) -> Slider | None:
+        """A subclass's own kernel, if what it allows depends on the slide and not only on the afterstate."""
+        return None
 
     @cached_property
     def deals(self) -> tables.Deals:

@@ -104,11 +104,15 @@ class Cost(NamedTuple):
             not problem.model.after_spawn
         ):  # few kinds of tile leave a board open, so that more states slide to one afterstate
             share = min(share, 1.15 * problem.top_rank / problem.cells)
-        nodes, widest = size.states * share, float(size.layers.max()) * share
+        seconds = size.states * (SOLVING_SECONDS if values else COUNTING_SECONDS)
+        return cls.of_nodes(problem, size._replace(layers=size.layers * share), values, seconds)
+
+    @classmethod
+    def of_nodes(cls, problem: Problem, size: Estimate, values: Sequence[float], seconds: float) -> "Cost":
+        nodes, widest = size.states, float(size.layers.max())
         parts, sources = parts_for(widest), 6 if problem.model.after_spawn else 2
         rows = widest / parts
         task = max(task_memory(sources * rows), task_memory(rows, len(values)))
-        seconds = size.states * (SOLVING_SECONDS if values else COUNTING_SECONDS)
         return cls(seconds / 3600, nodes * (NODE_BYTES + sum(values)) + widest * SPILL_BYTES, task, parts)
 
     @property

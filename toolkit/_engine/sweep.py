@@ -32,7 +32,8 @@ class Sweep(ABC):
 
     def __init__(self, problem: Problem, threads: Threads, counting: bool, listing: bool = False) -> None:
         self._problem, self._geometry, self._threads = problem, problem.geometry, threads
-        self._counting, self._listing, self._stepper = counting, listing, Stepper(problem.geometry, threads)
+        self._counting, self._listing = counting, listing
+        self._stepper = Stepper(problem.geometry, threads, problem.slider)
         self._inbox, self._outbox = Exchange(threads.workers), Exchange(threads.workers)
 
     @abstractmethod

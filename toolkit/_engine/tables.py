@@ -70,16 +70,22 @@ class Geometry(NamedTuple):
 
 
 def geometry(
-    rules: Rules, packing: Packing, target_rank: int = 0, small_rank: int = 0, with_points: bool = False
+    rules: Rules,
+    packing: Packing,
+    target_rank: int = 0,
+    small_rank: int = 0,
+    with_points: bool = False,
+    tabled: bool = True,
 ) -> Geometry:
+    """A question that has slides of its own needs none `tabled`."""
     bits, top, rectangle = packing.bits, packing.top_rank, isinstance(packing.topology, Rectangle)
     ceiling = target_rank or top
     changes(rules, packing.topology, top)
     rows, cols = sorted(packing.topology.shape) if rectangle else (0, 0)
-    tables = {length: _axis_table(rules, top, ceiling, length) if rectangle else _NOTHING for length in {rows, cols}}
+    tables = {n: _axis_table(rules, top, ceiling, n) if rectangle and tabled else _NOTHING for n in {rows, cols}}
     row_mask, col_mask = _mask(range(cols), bits), _mask(range(0, rows * cols, cols or 1), bits)
     col_folds = tuple(np.uint64(cell * (cols - 1) * bits if cell < rows else 0) for cell in (1, 2))
-    lanes = _lanes(rules, packing, ceiling, with_points, tabled=with_points or not all(map(len, tables.values())))
+    lanes = _lanes(rules, packing, ceiling, with_points, with_points or (tabled and not all(map(len, tables.values()))))
     pairs = pair_changes(rules.tiles, top if merges_in_pairs(rules) else 0)
     merges = np.zeros((top + 1, top + 1), np.uint64)
     merges[*pairs.before.T] = np.minimum(pairs.after[:, 0], ceiling) * (pairs.before != pairs.after).any(axis=1)

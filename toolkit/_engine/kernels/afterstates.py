@@ -25,7 +25,7 @@ from toolkit._engine.packing import Words
 from toolkit._engine.tables import Geometry
 
 RECENT_BLOCKS = 8
-PAUSED, TASKS, THREADS, LISTING, TALLIED, SOURCES, DIRECTORIES = range(7)  # the fields of a plan
+PAUSED, TASKS, THREADS, LISTING, SLIDING, TALLIED, SOURCES, DIRECTORIES = range(8)  # the fields of a plan
 FOUND, WORDS, SLOTS, STATES, OUTBOX, FINISHED = range(6)  # what `advance` is short of: one of its buffers, or else
 THREAD, FOUND_SO_FAR, STATES_SO_FAR, OPEN_TASK, NEEDED, SPAWNED, NOTES = range(7)  # the fields of a thread's notes
 
@@ -213,9 +213,10 @@ def _task(task: u64, geometry: Geometry, step: Step, buffers: Buffers, outbox: O
         return STATES
     symmetry_pass(buffers.words[:spawned], geometry, flag(True))
     last = distinct(buffers.words[:spawned], buffers.slots, buffers.states, first)
-    if _is_short(buffers, outbox.pages, room_needed(outbox, u64(geometry.directions) * (last - first))):
-        return OUTBOX
-    _slide(buffers.states[first:last], geometry, buffers.tally[: step.plan[TALLIED]], outbox, blocks)
+    if step.plan[SLIDING]:
+        if _is_short(buffers, outbox.pages, room_needed(outbox, u64(geometry.directions) * (last - first))):
+            return OUTBOX
+        _slide(buffers.states[first:last], geometry, buffers.tally[: step.plan[TALLIED]], outbox, blocks)
     buffers.notes[STATES_SO_FAR] = last if step.plan[LISTING] else first
     buffers.notes[SPAWNED] += spawned
     return FINISHED
