@@ -12,6 +12,7 @@ COMMANDS = {
     "witness": ("ROWS COLS AIM", "a game that attains a bound, such as the perfect game"),
     "states": ("ROWS COLS", "count every reachable state of a small game"),
     "solve": ("ROWS COLS", "optimal play on a small board: expected score, winning chances, guarantees"),
+    "endgame": ("BOARD --tile T", "each slide's best chance of making a tile, in a position of the real game"),
     "sat": ("BOARD", "can a tile, a pattern or game over be reached within K moves?"),
     "reach": ("BOARD", "can this board occur in a game of 2048? Or estimate how many can"),
     "papers": ("[--out DIR]", "recompute the published figures, and draw the pictures that readers know"),

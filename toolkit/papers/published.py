@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from toolkit.papers import kylen314, wikipedia
+from toolkit.papers import endgames, kylen314, wikipedia
 from toolkit.papers.claims import Claim, Difference
 from toolkit.papers.computations import SUMS_OF_4X3, Computations
 from toolkit.papers.results import Interval, Value
@@ -24,6 +24,8 @@ SOURCES = {
     "D": "D. Dabish, Perfect 2048, github.com/DomTheDeveloper/2048-undo, 2026, unrefereed (partly second-hand)",
     "SH": "github.com/shoover/demos, docs/2048-perfect-play.md, 2026, unrefereed (second-hand)",
     "E": "D. Eppstein, Making Change in 2048, arXiv:1804.07396, and his blog (second-hand)",
+    "MX": "macroxue, github.com/macroxue/2048-ai, analysis/README.md (fee3359)",
+    "ET": "github.com/game-difficulty/2048EndgameTablebase (64f231b); it publishes no rate, so we ran its solver",
     "W": "Wikipedia, 2048 (spel), in Swedish",
     "K": "kylen314's blog post on Threes!, in Chinese (kylen314.com); github.com/Vespa314/Threes",
     "MSE": "answers at math.stackexchange.com/q/716469 (second-hand)",
@@ -194,6 +196,7 @@ CLAIMS = (
     Claim(
         "E", "change-making: 3-smooth tiles", "1; 5; 23; 185; 1,721; 15,545", lambda _: change_making_bounds(_SMOOTH, 6)
     ),
+    *endgames.CLAIMS,
     *wikipedia.CLAIMS,
     *kylen314.CLAIMS,
 )
