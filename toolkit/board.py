@@ -11,7 +11,7 @@ from toolkit._cli import Command, Reply
 from toolkit._results import Result, number_json, number_text
 from toolkit.draw.figures import check_picture_path
 from toolkit.errors import Unsupported
-from toolkit.formats import read_board
+from toolkit.formats.boards import read_hinted_board
 from toolkit.formats.text import check_outputs
 from toolkit.games import Board, Rules
 from toolkit.replay.exports import save_board
@@ -34,6 +34,7 @@ EXAMPLES = """
 class _Described(Result):
     rules: Rules
     board: Board
+    next: tuple[int, ...] | None
     slides: tuple[str, ...]
     scores: tuple[int, int] | None  # None where the theory does not cover the rules
 
@@ -42,8 +43,9 @@ class _Described(Result):
         rows, cols = self.board.size
         lowest, highest = map(number_text, self.scores) if self.scores else ["not known for these rules"] * 2
         score = lowest if lowest == highest else f"from {lowest} to {highest}"
+        hint = "" if self.next is None else f"# next: {' '.join(map(str, self.next)) or '+'}\n"
         return (
-            f"# {self.rules} on {rows}x{cols}\n{self.board}\n"
+            f"# {self.rules} on {rows}x{cols}\n{self.board}\n{hint}"
             f"# legal slides: {' '.join(self.slides) or 'none'}\n"
             f"# score of a game that reaches this board, if any does: {score}"
         )
@@ -55,6 +57,7 @@ class _Described(Result):
         return {
             **self.rules.to_json(),
             "board": self.board.to_json(),
+            "next": None if self.next is None else list(map(number_json, self.next)),
             "slides": list(self.slides),
             "min_score": number_json(self.scores[0]) if self.scores else None,
             "max_score": number_json(self.scores[1]) if self.scores else None,
@@ -66,7 +69,7 @@ def _answer(args: Namespace) -> Reply:
         check_picture_path(args.picture)
         check_outputs({"the picture": args.picture}, {"the board": args.board})
     rules = Command.rules(args)
-    board = read_board(args.board, rules, shape=Command.size(args), notation=args.notation)
+    board, hint = read_hinted_board(args.board, rules, shape=Command.size(args), notation=args.notation)
     try:
         scores = score_range(board, rules)
     except Unsupported as reason:
@@ -74,7 +77,7 @@ def _answer(args: Namespace) -> Reply:
         scores = None
     if args.picture:
         save_board(board, args.picture)
-    return Reply(_Described(rules, board, tuple(rules.slides(board)), scores))
+    return Reply(_Described(rules, board, hint, tuple(rules.slides(board)), scores))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

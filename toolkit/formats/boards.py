@@ -5,28 +5,32 @@ import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from toolkit._results import alternatives
 from toolkit.errors import InputError
 from toolkit.formats import notations
+from toolkit.formats.blocks import board_lines, without_comments, without_margin
 from toolkit.formats.grids import (
-    COMMENT,
     WALL_MARKS,
     WILDCARD,
     Grid,
+    Lines,
     Row,
     Shape,
+    check_cells,
     check_planes,
     is_empty,
     rectangle,
-    without_prose,
 )
+from toolkit.formats.hex_words import hex_grid, is_hex
+from toolkit.formats.hints import Hint, without_hints
 from toolkit.formats.numbers import checked_exponent, read_number
-from toolkit.formats.text import Source, place, plain_text, read_bytes, source_name
+from toolkit.formats.pastes import note_left_out, pasted_lines
+from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name
 from toolkit.games import Board, Rules, get_rules
+from toolkit.games.board import MAX_CELLS, checked_shape
 from toolkit.games.board import Grid as Ranks
-from toolkit.games.board import checked_shape
 from toolkit.games.tiles import Tiles
 
 Pattern = tuple[tuple[int | None, ...], ...]  # rows of ranks, with None for any cell
@@ -38,6 +42,17 @@ MAX_BOARD_TEXT = 64 * 2**20
 _GAMES_TO_OFFER = ("2048", "threes", "fibonacci", "fives")
 _THOUSANDS = re.compile(r"\d{1,3}[.,]000")
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,7}$|^[~.]*[/\\]?[A-Za-z_][\w.:\\/-]*$")
+_BOARD_LIKE_A_NAME = re.compile(r"[0-9a-fA-F/]+|[\dX._/]+|(?:[0-9a-hA-H]{4}/?){4}")
+_CELL_STARTS, _SEPARATORS = b"0123456789.-_", b' \t\n,;|/&[({"'
+_BYTE_KINDS = b"".join(  # for counting cells in bulk
+    b"0" if code in _CELL_STARTS else b" " if code in _SEPARATORS else b"a" if chr(code).isalpha() else b"?"
+    for code in range(256)
+)
+
+
+class HintedBoard(NamedTuple):
+    board: Board
+    next: tuple[int, ...] | None  # the values that the next card may have; none for a bonus whose values are not shown
 
 
 def read_board(
@@ -55,7 +70,41 @@ def read_pattern(
     >>> read_pattern("8 ?/. ?")
     ((3, None), (0, None))
     """
-    return from_file_or_text(source, lambda text: _ranks(text, get_rules(game), shape, notation, wildcards=True))
+    return from_file_or_text(source, partial(_unhinted, rules=get_rules(game), shape=shape, notation=notation))
+
+
+def read_hinted_board(
+    source: Source, game: str | Rules = "threes", *, shape: Shape | None = None, notation: str | None = None
+) -> HintedBoard:
+    """As `read_board`, with the next card if the game has cards and the text gives one.
+
+    >>> read_hinted_board("3 . 2\\n6 1 .\\nnext tile: [2]")
+    HintedBoard(board=<Board 3 . 2/6 1 .>, next=(2,))
+    """
+    rules = get_rules(game)
+
+    def parse(text: str | bytes) -> HintedBoard:
+        ranks, hints = _ranks(text, rules, shape, notation, wildcards=False)
+        return HintedBoard(_board(ranks, rules), _hinted(hints, rules.tiles, notation == "ranks"))
+
+    return from_file_or_text(source, parse)
+
+
+def _hinted(hints: list[Hint], tiles: Tiles, holds_ranks: bool) -> tuple[int, ...] | None:
+    try:
+        readings = {tuple(sorted(_tile(cell, tiles, holds_ranks) for cell in hint.cells)) for hint in hints}
+        if len(readings) > 1:
+            raise InputError("they differ")
+    except InputError as error:
+        note_left_out([hint[:2] for hint in hints], f"no hint ({error})")
+        return None
+    return readings.pop() if readings else None
+
+
+def _tile(cell: str, tiles: Tiles, holds_ranks: bool) -> int:
+    if not (number := read_number(cell)):
+        raise InputError("0 is no tile")
+    return tiles.value(checked_exponent(number) if holds_ranks else tiles.rank(number))
 
 
 def from_file_or_text(source: Source, parse: Callable[[str | bytes], Read]) -> Read:
@@ -70,7 +119,7 @@ def _names_a_file(text: str) -> bool:
         return False
     if text.strip(f"./{os.sep}") and os.path.exists(os.path.expanduser(text)):
         return True
-    return text == "-" or (bool(_FILE_NAME.search(text)) and not re.fullmatch(r"[0-9a-fA-F/]+|[\dX./]+", text))
+    return text == "-" or (bool(_FILE_NAME.search(text)) and not _BOARD_LIKE_A_NAME.fullmatch(text))
 
 
 def parse_board(
@@ -86,24 +135,45 @@ def parse_board(
     [[2048, 1024], [0, 0]]
     """
     rules = get_rules(game)
-    return rules.board(Board(cast(Ranks, _ranks(text, rules, shape, notation, wildcards=False)), rules.tiles))
+    return _board(_unhinted(text, rules, shape, notation, wildcards=False), rules)
 
 
-def _ranks(text: str | bytes, rules: Rules, shape: Shape | None, notation: str | None, wildcards: bool) -> Pattern:
+def _board(ranks: Pattern, rules: Rules) -> Board:
+    return rules.board(Board(cast(Ranks, ranks), rules.tiles))
+
+
+def _unhinted(
+    text: str | bytes, rules: Rules, shape: Shape | None, notation: str | None, wildcards: bool = True
+) -> Pattern:
+    ranks, hints = _ranks(text, rules, shape, notation, wildcards)
+    note_left_out([hint[:2] for hint in hints], "a hint is no part of the board, and is given with --next")
+    return ranks
+
+
+def _ranks(
+    text: str | bytes, rules: Rules, shape: Shape | None, notation: str | None, wildcards: bool
+) -> tuple[Pattern, list[Hint]]:
     if notation not in (None, *NOTATIONS):
         raise InputError(f"the notation must be {alternatives(NOTATIONS)}, not {notation!r}")
     if shape:
         shape = checked_shape(*shape, least=2 // rules.depth)
         shape = rules.depth * shape[0], shape[1]
-    grid, holds_ranks = _find_grid(plain_text(text, MAX_BOARD_TEXT), rules, shape, notation)
+    text = plain_text(text, MAX_BOARD_TEXT)
+    if len(text) > MAX_CELLS:
+        check_cells(_least_cells(text))
+    lines = list(pasted_lines(text))
+    lines, hints = without_hints(lines) if rules.cards else (lines, [])
+    grid, holds_ranks = _find_grid(text, lines, rules, shape, notation)
     if grid.flat and not shape and rules.depth > 1:
         raise InputError("a flat run of cells needs the size of one plane (--size ROWSxCOLS), or / after each row")
     with place(f"with its {rules.depth} planes stacked") if rules.depth > 1 else nullcontext():
-        rows = rectangle(grid, shape)
+        rows = rectangle(grid, shape, lambda number: holds_ranks or rules.tiles.is_tile(number))
 
     def rank(cell: str) -> int | None:
         if wildcards and cell == WILDCARD:
             return None
+        if cell.startswith("#"):
+            raise InputError(f"{quoted(cell)} is no tile, and no comment as it stands in a row; a wall is written X")
         number = 0 if is_empty(cell) or cell in WALL_MARKS else read_number(cell)
         if number and _THOUSANDS.fullmatch(cell) and rules.tiles.is_tile(1000 * number):
             raise InputError(f"{cell} may be {number} or {1000 * number}; write one of those")
@@ -111,7 +181,15 @@ def _ranks(text: str | bytes, rules: Rules, shape: Shape | None, notation: str |
 
     ranks = _each_cell(rows, rank)
     _check_walls(rows, ranks, rules)
-    return ranks
+    return ranks, hints
+
+
+def _least_cells(text: str) -> int:
+    """Without parsing. A number in a title comes with a letter, so taking off the letters allows for those."""
+    kinds = b" " + text.encode("ascii", "replace").translate(_BYTE_KINDS)
+    lines, delimiters = text.count("\n"), max(map(text.count, ",;\t"))
+    marked = max(kinds.count(b" 0"), delimiters + min(delimiters, lines), text.count("|") - lines - 1)
+    return marked - kinds.count(b"a")
 
 
 def _check_walls(rows: list[Row], ranks: Pattern, rules: Rules) -> None:
@@ -139,19 +217,21 @@ def _check_walls(rows: list[Row], ranks: Pattern, rules: Rules) -> None:
         raise InputError(f"{found}; for this board, give {flags or 'no --wall'}")
 
 
-def _find_grid(text: str, rules: Rules, shape: Shape | None, notation: str | None) -> tuple[Grid, bool]:
+def _find_grid(text: str, lines: Lines, rules: Rules, shape: Shape | None, notation: str | None) -> tuple[Grid, bool]:
     """The cells, and whether they are ranks."""
     holds_ranks = notation == "ranks"
     if notations.is_saved_game(text):
         return notations.saved_grid(text, rules), holds_ranks
-    lines = [(number, COMMENT.split(line, maxsplit=1)[0]) for number, line in enumerate(text.split("\n"), 1)]
     if notations.is_latex(text):
-        return notations.latex_grid(lines), holds_ranks
-    printed = re.fullmatch(r"\s*<Board (.*)>\s*", text)
-    lines = [(1, printed[1])] if printed else [(number, notations.without_python(line)) for number, line in lines]
-    lines = without_prose(lines, letters_are_digits=notation in ("hex", "word"))
-    if notation in ("hex", "word") or (notation is None and notations.is_hex(lines)):
-        return notations.hex_grid(lines, shape, notation), True
+        return notations.latex_grid(without_comments(lines)), holds_ranks
+    if printed := re.fullmatch(r"<Board (.*)>", text.strip()):
+        lines = [(1, printed[1])]
+    lines = notations.without_labels(notations.without_calls(lines))
+    lines = without_comments(notations.without_labels(without_margin(lines)))  # a margin may have hidden a label
+    lines = board_lines(lines, letters_are_digits=notation in ("hex", "word"))
+    if notation in ("hex", "word") or (notation is None and is_hex(lines)):
+        with place(f"line {lines[0][0]}"):
+            return hex_grid(lines, shape, notation, set(rules.walls)), True
     check_planes(lines, rules.depth)
     lines = notations.brackets_as_bars(lines)
     if lines[0][1].lstrip().startswith(("[", "(", "{")):

@@ -1,38 +1,24 @@
-"""A board's cells as they stand in a user's text: telling them from the prose around them, and making one rectangle.
+"""A board's cells as they stand in a user's text, and making one rectangle of them."""
 
-A row with a slip of the finger in it must never pass for a title: dropping it would give a smaller board in silence.
-"""
-
-import re
 import warnings
 from collections import Counter
-from itertools import groupby, pairwise
+from collections.abc import Callable, Iterable
+from itertools import groupby
 from math import isqrt
 from typing import NamedTuple
 
 from toolkit._results import plural
-from toolkit.errors import InputError
+from toolkit.errors import InputError, TooLarge
 from toolkit.formats.numbers import is_number
-from toolkit.games.board import WALL_MARK, checked_shape
+from toolkit.formats.pastes import note_left_out
+from toolkit.games.board import MAX_CELLS, WALL_MARK, checked_shape
 
 Lines = list[tuple[int, str]]  # each with its number in the file
 
-EMPTY_MARKS = frozenset([".", "-", "_", "\u00b7", "none", "null", "nan"])
+EMPTY_MARKS = frozenset([".", "..", "....", "\u00b7", "\u00b7\u00b7", "\u25a1", "none", "null", "nan"])
 WALL_MARKS = frozenset([WALL_MARK, WALL_MARK.lower()])
 WILDCARD = "?"  # in a pattern: any cell
 BARS = "|\u2502\u2503\u2551"
-
-# A spreadsheet's error, such as #REF!, is a faulty cell and no comment.
-COMMENT = re.compile(r"#(?!N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)")
-SENTENCE_WORDS = 5
-
-_DECORATION = re.compile(r"```.*|>>>.*|[-=_~*+]{3,}|20[0-3]\d[-/]\d\d[-/]\d\d[ T\d:]*|\d\d?[./]\d\d?[./]20[0-3]\d|")
-_WORD_BREAK = re.compile(f"[\\s,;/\"'`()\\[\\]{{}}{BARS}]+")
-_GROUP_COMMA = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_WORDY = re.compile(r"[^\W\d_]{3}|\w[:=]|\dx\d")
-_HEX_WORD = re.compile(r"0x[0-9a-f]+u?l*|(?=[a-f]*\d)[0-9a-f]{4,}", re.IGNORECASE)
-_NO_TILE = re.compile(r"[-+]?inf(?:inity)?|true|false", re.IGNORECASE)  # what a program writes into a cell
-_HEX_LINE = re.compile(r"[0-9a-f][0-9a-f\s/]*", re.IGNORECASE)
 
 Shape = tuple[int, int]
 
@@ -46,10 +32,11 @@ class Grid(NamedTuple):
     rows: list[Row]
     flat: bool = False  # one run of cells that does not say where its rows end
     padded: bool = False  # as from a spreadsheet: headers, and blank rows and columns, may be no part of the board
+    delimiter: str = ""  # in a table: a space for any white space, | for a drawn box. Lists and the like have none
 
 
 def is_empty(cell: str) -> bool:
-    return not cell or cell.lower() in EMPTY_MARKS
+    return not cell.strip("-") or not cell.strip("_") or cell.lower() in EMPTY_MARKS
 
 
 def marks_empty(cell: str) -> bool:
@@ -61,48 +48,9 @@ def is_cell(text: str) -> bool:
     return is_empty(text) or is_number(text) or text == WILDCARD or text in WALL_MARKS
 
 
-def without_prose(lines: Lines, letters_are_digits: bool) -> Lines:
-    """Drop blank lines, titles and score lines from both ends."""
-
-    def is_prose(line: str) -> bool:
-        return not (letters_are_digits and _HEX_LINE.fullmatch(line.strip())) and _is_prose(line)
-
-    first, end = 0, len(lines)
-    while first < end and is_prose(lines[first][1]):
-        first += 1
-    while first < end and is_prose(lines[end - 1][1]):
-        end -= 1
-    if first == end:
-        raise InputError('found no board: expected rows of tiles, such as "2 2 . ./. 4 . ./. . . ./. . . ."')
-    return lines[first:end]
-
-
-def _is_prose(line: str) -> bool:
-    if _DECORATION.fullmatch(line.strip(" ")):
-        return True
-    if "#" in line or not any(map(str.isalpha, line)):
-        return False
-    words = [word for word in _WORD_BREAK.split(_GROUP_COMMA.sub("", line)) if word not in ("", "-", WILDCARD)]
-    cell_like = [
-        is_cell(word.strip("<>*_")) or bool(_HEX_WORD.fullmatch(word) or _NO_TILE.fullmatch(word)) for word in words
-    ]
-    if all(cell_like):
-        return False
-    # Among other words, as in `Board 4 x 4`, an x is no wall.
-    cell_like = [like and word not in WALL_MARKS for word, like in zip(words, cell_like, strict=True)]
-    strange = [word for word, is_cell_like in zip(words, cell_like, strict=True) if not is_cell_like]
-    if len(strange) > 1 and len(set(strange)) == 1:  # a repeated word marks empty cells
-        return False
-    wordy = sum(bool(_WORDY.search(word)) for word in strange)
-    if len(strange) == len(words):
-        return len(words) > 1 or bool(wordy) or not any(map(str.isdigit, line))
-    if not cell_like[0] and wordy >= SENTENCE_WORDS:
-        return True
-    if not wordy or any(this and following for this, following in pairwise(cell_like)):
-        return False
-    if cell_like[0] and words[0] != "2048":
-        return 2 * len(strange) > len(words)
-    return 2 * len(strange) >= len(words)
+def check_cells(least: int) -> None:
+    if least > MAX_CELLS:
+        raise TooLarge(f"this board is too large: the limit here is {MAX_CELLS:,} cells")
 
 
 def check_planes(lines: Lines, depth: int) -> None:
@@ -127,10 +75,11 @@ def check_planes(lines: Lines, depth: int) -> None:
         )
 
 
-def rectangle(grid: Grid, shape: Shape | None) -> list[Row]:
+def rectangle(grid: Grid, shape: Shape | None, is_tile: Callable[[int], bool]) -> list[Row]:
     if not any(any(row.cells) for row in grid.rows) and (grid.padded or not grid.rows):
         raise InputError("found no board: there are no tiles and no marks for empty cells")
-    rows = _unpadded(_without_headers(grid.rows, shape), shape) if grid.padded else grid.rows
+    rows = _without_dashes(_without_rules(grid.rows, shape), shape) if grid.delimiter == " " else grid.rows
+    rows = _unpadded(_without_headers(rows, shape), shape) if grid.padded else rows
     if grid.flat:
         rows = _folded(rows[0], shape)
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
@@ -140,31 +89,103 @@ def rectangle(grid: Grid, shape: Shape | None) -> list[Row]:
                 f"line {row.line}: row {index} has {plural(len(row.cells), 'cell')}, but others have {width}; "
                 "write an empty cell as . or 0, and put # before a remark"
             )
+    if grid.delimiter and rows[0].line != rows[-1].line and shape != (len(rows), width):
+        rows = _without_numbering(rows, shape, grid.delimiter, is_tile)
+        width = len(rows[0].cells)
     if shape and shape != (len(rows), width):
         raise InputError(f"the board is {len(rows)}x{width}, but the size given is {shape[0]}x{shape[1]}")
-    if grid.padded and not shape and len(rows) == width + 1 > 3 and rows[0].cells == list(map(str, range(width))):
-        raise InputError(
-            f"line {rows[0].line}: this may be a header that numbers the columns; remove it, or give the size"
-        )
     checked_shape(len(rows), width)
     return rows
 
 
 def _without_headers(rows: list[Row], shape: Shape | None) -> list[Row]:
     """Drop the game's name above a board, and the numbers that pandas gives to rows and columns."""
-    if len(rows) < 3 or (shape and shape[0] == len(rows)):
+    if len(rows) < 2 or (shape and shape[0] == len(rows)):
         return rows
     first, rest = [cell for cell in rows[0].cells if cell], rows[1:]
     width = len(rest[0].cells)
-    if first == ["2048"] and width > 1:
+    if first == ["2048"] and width > 1 and len(rest) > 1:
         if len(rows[0].cells) == 1 or shape:
-            return rest
+            return _without_headers(rest, shape) if rest[0].cells[:2] in (["", "0"], ["0", "1"]) else rest
         if len(rest) == width or all(all(row.cells) for row in rest if any(row.cells)):
             raise InputError(f"line {rows[0].line}: this 2048 may be a title or a tile; remove it, or give the size")
-    numbers_columns = width > 2 and first == list(map(str, range(width - 1)))
-    if numbers_columns and all(row.cells[0] == str(index) for index, row in enumerate(rest)):
+    if (
+        len(first) + len(rest) > 3
+        and 0 < len(first) == width - 1
+        and counts(first)
+        and counts(row.cells[0] for row in rest)
+    ):
+        if first[0] != "0" or min(len(first), len(rest)) == 1:
+            warnings.warn(f"line {rows[0].line} and the first column are read as numbering, not as cells", stacklevel=2)
         return [Row(row.line, row.cells[1:]) for row in rest]
     return rows
+
+
+def counts(cells: Iterable[str]) -> bool:
+    """Whether the cells go 0, 1, 2 or 1, 2, 3."""
+    cells = iter(cells)
+    first = next(cells)
+    return first in ("0", "1") and all(cell == str(number) for number, cell in enumerate(cells, int(first) + 1))
+
+
+def _without_numbering(
+    rows: list[Row], shape: Shape | None, delimiter: str, is_tile: Callable[[int], bool]
+) -> list[Row]:
+    """A first row or column that counts may be cells, in Threes! or as ranks, or else a table's header or index."""
+    written = len(rows), len(rows[0].cells)
+    readings = []
+    if counts(rows[0].cells):
+        readings.append(("this row", "a header that numbers the columns", written[1], rows[1:]))
+    if counts(row.cells[0] for row in rows):
+        rest = [Row(row.line, row.cells[1:]) for row in rows]
+        readings.append(("the first column", "an index that numbers the rows", written[0], rest))
+    first = int(rows[0].cells[0]) if readings else 0
+    is_csv = delimiter not in " |"
+    as_printed = delimiter == " " and not any("0" in row.cells for row in rows)
+    for part, role, length, rest in readings:
+        inner = len(rest), len(rest[0].cells)
+        if shape == inner:
+            return rest
+        if shape or min(inner) < 2 or (length < 3 and (first or not is_csv)):
+            continue
+        if length > 3 and written[0] != written[1] and not all(map(is_tile, range(1, first + length))):
+            warnings.warn(f"line {rows[0].line}: {part} is read as {role}, not as cells", stacklevel=2)
+            return rest
+        if as_printed:
+            continue
+        doubt = f"line {rows[0].line}: {part} may be {role}"
+        sizes = "give --size {}x{} if it is, or --size {}x{} if it holds cells".format(*inner, *written)
+        if length > 2 and (inner[0] == inner[1] or (is_csv and written != (4, 4))):
+            raise InputError(f"{doubt}; {sizes}")
+        warnings.warn(f"{doubt}, and is read as cells; {sizes}", stacklevel=2)
+    return rows
+
+
+def _without_rules(rows: list[Row], shape: Shape | None) -> list[Row]:
+    """`--  --  --` is a drawn line, as in tabulate's tables, unless the board writes its empty cells that way."""
+    rules = {index for index, row in enumerate(rows) if row.cells[0][:1] == "-" and not "".join(row.cells).strip("-")}
+    if not rules or len(rules) == len(rows) or (shape and shape[0] == len(rows)):
+        return rows
+    rest = [row for index, row in enumerate(rows) if index not in rules]
+    marks = {cell for row in rest for cell in row.cells if marks_empty(cell)}
+    is_long = any("--" in cell for index in rules for cell in rows[index].cells)
+    if marks:
+        drawn = not any(mark[0] == "-" for mark in marks) and (is_long or rules == {0, len(rows) - 1})
+    else:
+        drawn = is_long and len(rows) != len(rest[0].cells)
+    note_left_out([(rows[index].line, " ".join(rows[index].cells)) for index in sorted(rules) if drawn], "drawn lines")
+    return rest if drawn else rows
+
+
+def _without_dashes(rows: list[Row], shape: Shape | None) -> list[Row]:
+    """`--` before every row is a comment sign if the board writes its empty cells in another way."""
+    if any(row.cells[0] != "--" for row in rows) or (shape and shape[1] == len(rows[0].cells)):
+        return rows
+    marks = {cell for row in rows for cell in row.cells[1:] if marks_empty(cell)}
+    if not marks or "--" in marks:
+        return rows
+    warnings.warn("the -- before each row is read as a margin, not as a column of cells", stacklevel=2)
+    return [Row(row.line, row.cells[1:]) for row in rows]
 
 
 def _folded(run: Row, shape: Shape | None) -> list[Row]:

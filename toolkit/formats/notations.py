@@ -1,4 +1,4 @@
-"""The ways to write a board: delimited cells, brackets, a drawn box, LaTeX, hex digits and JSON.
+"""The ways to write a board: delimited cells, brackets, a drawn box, LaTeX and JSON.
 
 `boards` chooses among them, by tests such as `is_boxed`. A function such as `boxed_grid` then finds the cells.
 """
@@ -8,12 +8,11 @@ import json
 import re
 import warnings
 from collections.abc import Iterable
-from math import gcd, isqrt
+from math import gcd
 from typing import Any
 
 from toolkit.errors import InputError
 from toolkit.formats.grids import BARS, Grid, Lines, Row, is_cell, marks_empty
-from toolkit.formats.text import quoted
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import Cell
 from toolkit.games.catalogue import game_names
@@ -23,14 +22,19 @@ _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))")  # any that cannot 
 _NUMPY_SCALAR = re.compile(r"\b(?:np|numpy)\.\w{1,12}\(([\d.]+)\)")
 _PYTHON_NOISE = re.compile(
     r"^\s*Out ?\[\d+\]:"  # Jupyter's prompt
-    r"|^[\w .]{1,60}(?:\[\d*\] ?){0,2}[=:](?= *(?:[\[({]|[\w.]{0,12}(?:array|tensor)\())"  # `board = `
     r"|\b(?:\w{1,8}\.)?(?:[aA]rray|tensor|matrix)(?=\()"
+    r"|(?<![\w.])[A-Za-z_][\w.:]{0,40}(?=\( {0,9}(?:(?:\w{1,20}=)?[\[({]|$)|\[\[|\[\d+[ ,])"  # `jnp.int32([`
+    r"|\bvec!|(?<=\()\w{1,20}=(?=\[)"
+    r"|(?<=\])(?:, {0,9}[A-Za-z_][\w.]{0,40}(?:=(?:\([\d, ]{0,40}\)|[\w.'\":]{1,40}))?){1,9}(?=\))"
     r"|\b(?:dtype|device)=[\w.':]+"
 )
+_LABEL = re.compile(r"[\w .:]{1,60}(?:\[\d*\] ?){0,2}[=:](?= *[\[({])")  # `board = `
+_NESTED = re.compile(r"\[\s*\[|\{\s*\{|\(\s*\(")
 _TOKEN = re.compile(r"[\"']?F\(\d+\)[\"']?|[\[\](){};]|[^\s,\[\](){};]+")
 _DRAWING = re.compile("[-=_+:|~ \t\u2500-\u257f]*")
 _BRACKETED_CELLS = re.compile(r"(?:\[ *[^\s,;\[\]]{0,40} *\] *){2,}")
 _STROKE = re.compile("--|==|~~|__|[-=]\\+|\\+[-=]|[\u2500\u2501\u2550]")
+_EMPTY_STROKE = re.compile("-+|_")
 _BAR = re.compile(f"[{BARS}]")
 _LATEX_BEGIN = re.compile(r"\\begin\{(?:(?:array|tabular)\}\s*\{[^{}]*\}|\w?matrix\})")
 _LATEX_NOISE = re.compile(
@@ -38,12 +42,12 @@ _LATEX_NOISE = re.compile(
 )
 
 _MAX_FLAGS = 40  # in one message
-_SAVED_GAME_KEY = re.compile(r'"(?:grid|board|gameState)\\*"\s*:')
+_SAVED_GAME_KEY = re.compile(r'"(?:grid|board|gameState)\\*"\s*:(?! ?"[^{])')
 
 
 def delimited_grid(lines: Lines) -> Grid:
     lines = [(number, line) for number, line in lines if line.strip(" ")]
-    row_end = r"(?<!\b[Nn])(?<!DIV)/"  # N/A and #DIV/0! are faulty cells, to be reported whole
+    row_end = r"/(?<!\b[Nn]/)(?<!#[^\W\d]/)(?!0!)"  # N/A and #DIV/0! are faulty cells, to be reported whole
     if _semicolons_end_rows([line for _, line in lines]):
         row_end += "|;"
     flat = len(lines) == 1 and not re.search(row_end, lines[0][1])
@@ -52,7 +56,7 @@ def delimited_grid(lines: Lines) -> Grid:
     if delimiter is None:
         _check_no_blank_cells(lines)
     rows = [Row(number, cells) for number, line in lines if (cells := _cells(number, line, delimiter))]
-    return Grid(rows, flat, padded=True)
+    return Grid(rows, flat, padded=True, delimiter=delimiter or " ")
 
 
 def _semicolons_end_rows(lines: list[str]) -> bool:
@@ -91,7 +95,9 @@ def _check_no_blank_cells(lines: Lines) -> None:
 
 def _cells(number: int, line: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
-        return [cell.strip("\"'") for cell in line.split()]
+        if not any(mark in line for mark in "\"'`_"):
+            return line.split()
+        return [cell.strip("\"'`_") or cell.strip("\"'`") for cell in line.split()]
     try:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
@@ -99,9 +105,36 @@ def _cells(number: int, line: str, delimiter: str | None) -> list[str]:
     return [cell.strip(" \t'") for cell in cells]
 
 
-def without_python(line: str) -> str:
-    """Leave only the brackets and numbers of a printed or assigned array."""
-    return _PYTHON_NOISE.sub("", _NUMPY_SCALAR.sub(r"\1", line))
+def without_calls(lines: Lines) -> Lines:
+    """Leave only the brackets and numbers of a printed array, and any name before it."""
+    return [
+        (number, _PYTHON_NOISE.sub("", _NUMPY_SCALAR.sub(r"\1", line)) if _has_python(line) else line)
+        for number, line in lines
+    ]
+
+
+def _has_python(line: str) -> bool:
+    return "(" in line or ")" in line or "=" in line or "!" in line or "[" in line
+
+
+def without_labels(lines: Lines) -> Lines:
+    """Remove `board = ` before a list. A flat list beside the board, such as the legal moves, keeps its name."""
+    labels = {index: label for index, (_, line) in enumerate(lines) if (label := _LABEL.match(line))}
+    if not labels:
+        return lines
+    bare = list(lines)
+    begun = any(_NESTED.search(line) for _, line in lines)
+    for index, (number, line) in enumerate(lines):
+        if index not in labels:
+            begun = begun or bool(re.match(r"\s*[\[({] *(?:[\d.]|$)", line))
+            continue
+        rest = line[labels[index].end() :]
+        is_flat = sum(map(rest.count, "[({")) == sum(map(rest.count, "])}")) and not _NESTED.search(rest)
+        bare[index] = number, line if begun and is_flat else rest
+    names = {re.sub(r"[\d\s]", "", label[0]) for index, label in labels.items() if bare[index] != lines[index]}
+    if len(names) > 1:
+        warnings.warn("lists with different names are read as rows of one board", stacklevel=2)
+    return bare
 
 
 def brackets_as_bars(lines: Lines) -> Lines:
@@ -141,7 +174,7 @@ def bracketed_grid(lines: Lines, planes: int) -> Grid:
         raise InputError(f"line {lines[-1][0]}: the brackets do not close around all cells; is the board cut short?")
     if 1 < closed <= planes:  # each plane closes a bracket, and then the box does
         raise InputError(f"line {lines[-1][0]}: expected {planes} planes in one pair of brackets")
-    nested = re.search(r"\[\s*\[|\{\s*\{|\(\s*\(", "".join(line for _, line in lines))
+    nested = _NESTED.search("".join(line for _, line in lines))
     return Grid(rows, flat=len(rows) == 1 and not nested)
 
 
@@ -153,7 +186,7 @@ def boxed_grid(lines: Lines) -> Grid:
     """Terminal dumps and Markdown tables."""
     lines = [(number, line.strip()) for number, line in lines if line.strip()]
     with_tiles = [line for _, line in lines if not _DRAWING.fullmatch(line)]
-    marks_in_use = set("".join(with_tiles))
+    marks_in_use = set(_EMPTY_STROKE.findall("|".join(with_tiles)))
     framed = 2 * sum(line[0] in BARS and line[-1] in BARS for line in with_tiles) >= len(with_tiles)
     bands: list[list[Row]] = [[]]  # the lines between two rules
     for index, (number, line) in enumerate(lines):
@@ -167,10 +200,9 @@ def boxed_grid(lines: Lines) -> Grid:
     bands = [band for band in bands if band]
     filled = [[row for row in band if any(row.cells)] for band in bands]
     if len(bands) > 1 and len(set(map(len, bands))) == 1 and max(map(len, filled)) == 1:  # cells several lines tall
-        return Grid([(rows or band)[0] for rows, band in zip(filled, bands, strict=True)])
-    return Grid(
-        [row for band in bands for row in band], flat=len(lines) == len(bands) == 1, padded=is_markdown or not framed
-    )
+        return Grid([(rows or band)[0] for rows, band in zip(filled, bands, strict=True)], delimiter="|")
+    rows = [row for band in bands for row in band]
+    return Grid(rows, flat=len(lines) == len(bands) == 1, padded=is_markdown or not framed, delimiter="|")
 
 
 def _is_rule(line: str, marks_in_use: set[str], may_be_markdown: bool) -> bool:
@@ -180,7 +212,9 @@ def _is_rule(line: str, marks_in_use: set[str], may_be_markdown: bool) -> bool:
     marks = set(line) - set(f"{BARS} \t")
     if not _BAR.search(line) or marks - {"_", "-"}:
         return True
-    return not marks & marks_in_use and bool(_STROKE.search(line) or (may_be_markdown and "|-|" in line))
+    return marks_in_use.isdisjoint(_EMPTY_STROKE.findall(line)) and bool(
+        _STROKE.search(line) or (may_be_markdown and "|-|" in line)
+    )
 
 
 def _boxed_cells(line: str, framed: bool) -> list[str]:
@@ -211,52 +245,6 @@ def latex_grid(lines: Lines) -> Grid:
     return Grid(rows)
 
 
-def is_hex(lines: Lines) -> bool:
-    """One long word that no list of tiles could be, or four words of four digits with a letter or a leading zero."""
-    text = " ".join(line.strip(" \t\"'") for _, line in lines).strip().lower()
-    grouped = re.fullmatch(r"(?:[0-9a-f]{4}[\s/]+){3}[0-9a-f]{4}", text) and re.search(r"[a-f]|\b0", text)
-    return bool(grouped or re.fullmatch(r"0x[0-9a-f]+u?l*|[0-9a-f]{9,}", text))
-
-
-def hex_grid(lines: Lines, shape: tuple[int, int] | None, notation: str | None) -> Grid:
-    """`hex` has the top left cell first. `word` is a number, hex or decimal, whose lowest digit is that cell."""
-    line = lines[0][0]
-    groups = re.findall(r"[^\s/_\"']+", " ".join(part for _, part in lines).lower())
-    text = "".join(groups).rstrip("ul")
-    digits = text.removeprefix("0x")
-    if not re.fullmatch("[0-9a-f]+", digits):
-        raise InputError(f"line {line}: {quoted(text)} is not written in hex digits")
-    if notation is None and len(groups) > 1 and text.isdigit():
-        raise InputError(f"line {line}: these may be four tiles or 16 hex exponents; give --notation values or hex")
-    could_be_decimal = text.isdigit() and not text.startswith("0")
-    if notation is None and could_be_decimal:
-        raise InputError(
-            f"line {line}: {quoted(text)} could be hex exponents or a 64-bit word in decimal; "
-            "give the notation (--notation hex or word)"
-        )
-    if notation == "word":
-        if could_be_decimal and len(digits) > 20:
-            raise InputError(f"line {line}: {quoted(text)} is too long for a 64-bit word")
-        digits, shape = f"{int(digits):x}" if could_be_decimal else digits, shape or (4, 4)
-    # A 0x number that is short of 16 digits has more likely lost its zeros than described a smaller board.
-    fills_a_square = len(digits) == 16 or (isqrt(len(digits)) ** 2 == len(digits) and (notation or text == digits))
-    if shape and len(groups) == 1:  # only a single number can have lost its leading zeros
-        digits = digits.lstrip("0").zfill(shape[0] * shape[1])
-    elif not shape and not fills_a_square:
-        raise InputError(
-            f"line {line}: {len(digits)} hex digits, not 16; keep the leading zeros, or give the size (--size 4x4)"
-        )
-    if notation is None and text.startswith("0x"):
-        warnings.warn(
-            "hex digits are read with the top left cell first; if that cell is the lowest digit, "
-            "as in nneonneo's solvers, give --notation word",
-            stacklevel=5,
-        )
-    return Grid(
-        [Row(line, [str(int(digit, 16)) for digit in (digits[::-1] if notation == "word" else digits)])], flat=True
-    )
-
-
 def is_saved_game(text: str) -> bool:
     return bool(_SAVED_GAME_KEY.search(text))
 
@@ -266,7 +254,10 @@ def saved_grid(text: str, rules: Rules) -> Grid:
     line = text.count("\n", 0, max(start, 0)) + 1
     quoted_once_more = start > 0 and text.startswith('"{\\"', start - 1)  # as a browser's console shows it
     try:
-        saved = json.JSONDecoder().raw_decode(text, max(start - quoted_once_more, 0))[0]
+        saved, end = json.JSONDecoder().raw_decode(text, max(start - quoted_once_more, 0))
+        if second := _SAVED_GAME_KEY.search(text, end):
+            line = text.count("\n", 0, second.start()) + 1
+            raise InputError(f"line {line}: a second board stands here; give one")
         while isinstance(saved, str) or "gameState" in saved:
             saved = json.loads(saved) if isinstance(saved, str) else saved["gameState"]
         _check_game(saved, rules)
