@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 
 from tests.replay.test_explained import GAME, explain
+from tests.support.endgame_games import FIRST
 from toolkit.games import random_game
 from toolkit.replay import Timeline, replay, save_animation
+from toolkit.review import review
 
 playwright = pytest.importorskip("playwright.sync_api")
 nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
@@ -245,3 +247,33 @@ def test_a_page_of_diagrams_fills_the_window_and_obeys_a_remote_control(page, tm
     assert page.locator("#image").bounding_box()["height"] > 550
     expect(page.get_by_role("button", name="next")).to_be_in_viewport(ratio=1)
     page.screenshot(path=tmp_path / "diagrams.png")
+
+
+def test_the_player_shows_a_review_and_the_playground_follows_a_table(page, lab):
+    folder, address = lab
+    cells = [
+        f"{IMPORTS}\nfrom toolkit.endgame import endgame_table\nfrom toolkit.review import review",
+        "found = review(random_game(4, 4, 'threes', seed=2), moves=4, worst=3)\nPlayer(found)",
+        f"Playground(table=endgame_table('{FIRST}', 64, locked=512), seed=1)",
+        "found",
+    ]
+    run_cells(page, folder / "review.ipynb", address, cells)
+    player, playground, result = (page.locator(".jp-Cell-outputArea").nth(place) for place in range(1, 4))
+    worst = review(random_game(4, 4, "threes", seed=2), moves=4).worst()[0]
+
+    expect(player).to_contain_text("loses nothing")
+    player.locator("select").select_option(index=1)
+    expect(player).to_contain_text(f"loses {worst.loss:.6f}")
+    expect(player.locator("img").first).to_have_attribute("alt", worst.board.inline())
+    picture, panel = player.locator("img").first.bounding_box(), player.locator("table").bounding_box()
+    assert panel["x"] >= picture["x"] + picture["width"]
+
+    playground.get_by_title("slide up").click()
+    expect(playground).to_contain_text("does not cover")
+    playground.get_by_text("Undo", exact=True).click()
+    for moves in range(1, 4):
+        expect(playground).to_contain_text("chance of 64")
+        playground.get_by_text("Best").click()
+        expect(playground).to_contain_text(f"{moves} move")
+    expect(result.locator("img")).to_have_count(3)
+    page.screenshot(path=folder / "review.png")

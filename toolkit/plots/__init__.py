@@ -16,6 +16,7 @@ from toolkit.plots.counts import (
 )
 from toolkit.plots.games import plot_ending, plot_free_cells, plot_score
 from toolkit.plots.graphs import plot_decision_process, plot_state_graph
+from toolkit.plots.review import plot_review
 from toolkit.plots.sat import plot_sat_size, plot_sat_time
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "plot_layer_bounds",
     "plot_layer_sizes",
     "plot_moves_to_win",
+    "plot_review",
     "plot_sat_size",
     "plot_sat_time",
     "plot_score",

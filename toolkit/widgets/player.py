@@ -9,6 +9,7 @@ from toolkit.replay import Frame
 from toolkit.replay.exports import DIAGRAM_FPS, FPS, MAX_LARGE_FRAMES, checked_fps, diagram_number
 from toolkit.replay.timeline import as_diagrams, as_timeline
 from toolkit.widgets.base import Widget
+from toolkit.widgets.review_panel import ReviewPanel
 
 
 class Player(Widget):
@@ -17,6 +18,7 @@ class Player(Widget):
     It opens after `move`, and plays `fps` moves a second: by default 4, and 0.4 with diagrams. Setting `move` seeks; a
     negative one counts from the end. It shows only a timeline's stops, and seeks the last one up to the move.
     A list of diagrams can stand in for the game. Their places then count as the moves, and there is no `timeline`.
+    Given a `Review`, it shows beside each board what the slides were worth, and lists the worst mistakes to jump to.
     """
 
     def __init__(self, game: Any, *, move: int = 0, fps: float | None = None) -> None:
@@ -40,7 +42,9 @@ class Player(Widget):
         play = kit.Play(**ends, interval=interval, show_repeat=False)
         for control in number, play:
             kit.jslink((self._slider, "value"), (control, "value"))
-        self._picture = kit.HTML(self._html())
+        self._panel = _review_panel(game)
+        self._picture, self._beside = kit.HTML(), kit.HTML(layout={"margin": "2px 2px 2px 14px"})
+        self._draw(None)
         self._slider.observe(self._draw, "value")
         controls = self._row(
             self._button("first move", lambda: self._step(-len(self._stops)), "fast-backward"),
@@ -49,9 +53,27 @@ class Player(Widget):
             self._button("last move", lambda: self._step(len(self._stops)), "fast-forward"),
             play,
             number,
+            *([self._mistakes_menu(mistakes)] if self._panel and (mistakes := self._panel.mistakes()) else []),
+        )
+        shown = (
+            kit.HBox([self._picture, self._beside], layout={"flex_flow": "row wrap"}) if self._panel else self._picture
         )
         # The controls stand above the picture, whose height changes with the hint.
-        self.widget = kit.VBox([kit.HTML(self._verdict()), self._slider, controls, self._picture])
+        self.widget = kit.VBox([kit.HTML(self._verdict()), self._slider, controls, shown])
+
+    def _mistakes_menu(self, mistakes: list[tuple[str, int]]) -> Any:
+        menu = self._kit.Dropdown(options=[("the worst mistakes", -1), *mistakes], layout={"width": "230px"})
+
+        def seek(_: object) -> None:
+            if menu.value >= 0:
+                self.move = menu.value
+
+        def follow(_: object) -> None:
+            menu.value = self.move if self.move in dict(mistakes).values() else -1
+
+        menu.observe(seek, "value")
+        self._slider.observe(follow, "value")
+        return menu
 
     @property
     def move(self) -> int:
@@ -82,6 +104,8 @@ class Player(Widget):
 
     def _draw(self, change: object) -> None:
         self._picture.value = self._html()
+        if self._panel:
+            self._beside.value = self._panel.html(self.move)
 
     def _verdict(self) -> str:
         if self._diagrams:
@@ -89,7 +113,13 @@ class Player(Widget):
         return f'<div style="line-height:1.4">{html_text(self.timeline.verdict._summary())}</div>'
 
     def _still(self) -> str:
-        return self._verdict() + str(self._picture.value)
+        return self._verdict() + str(self._picture.value) + str(self._beside.value)
 
     def __repr__(self) -> str:
         return f"<Player at move {self.move:,} of {self._stops[-1]:,}>"
+
+
+def _review_panel(game: Any) -> ReviewPanel | None:
+    from toolkit.review import Review
+
+    return ReviewPanel(game) if isinstance(game, Review) else None

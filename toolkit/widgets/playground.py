@@ -4,22 +4,26 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from random import Random, randrange
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from toolkit._results import Html, Table, html_text, number_text, plural
+from toolkit._results import html_text, number_text, plural
 from toolkit.draw.notebook import board_html, hint_html, tiles_html
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import format_record
-from toolkit.formats.text import Source, check_outputs, write_text
+from toolkit.formats.text import Source, check_outputs, place, write_text
 from toolkit.games import GAMES, Board, Move, Placement, Record, Rules, State, get_rules, random_game
 from toolkit.games.board import checked_shape
 from toolkit.games.contract import independent_odds, merges_in_pairs, overridden
 from toolkit.games.dealers import Stock, pick
 from toolkit.games.record import placements
+from toolkit.replay.given import given_board, listed
 from toolkit.widgets.base import Widget
+from toolkit.widgets.review_panel import slides_html
 
 if TYPE_CHECKING:
+    from toolkit.endgame import Table
     from toolkit.solve import Solution
 
 MAX_CELLS = 10_000  # every move's board is kept, for undo
@@ -41,6 +45,9 @@ class Playground(Widget):
     With a `solution` from `toolkit.solve.solve`, it shows what each slide is worth for `objective`, by default the
     solution's first, and can play the best. A board of up to six cells, with cards four, is solved if it has the tiles
     and slides of a shipped game, unless `solution` is False. Without a `seed` each game is new.
+
+    A `table` from `toolkit.endgame`, or the folder that holds one, gives the advice instead, on the boards that it
+    covers. Games start on `board`: by default the table's first, or else a random opening.
     """
 
     def __init__(
@@ -52,12 +59,19 @@ class Playground(Widget):
         seed: int | None = None,
         solution: "Solution | bool | None" = None,
         objective: str | None = None,
+        table: "Table | Source | None" = None,
+        board: Any = None,
     ) -> None:
         super().__init__()
         self.rules = get_rules(game)
         self.shape = checked_shape(rows, cols, MAX_CELLS, least=2 // self.rules.depth)
+        if table is not None and (solution or objective is not None):
+            raise InputError("a table has its own tile and its own advice, so give no solution or objective with it")
+        self.table = None if table is None else _table_for(self.rules, self.shape, table)
+        board = self.table.board if board is None and self.table else board
+        self._first = None if board is None else _first_board(self.rules, self.shape, board)
         self._open(randrange(10**6) if seed is None else seed)
-        self.solution = _solution_for(self.rules, self.shape, solution, objective)
+        self.solution = None if self.table else _solution_for(self.rules, self.shape, solution, objective)
         self._aim = self.solution._aim(objective) if self.solution else None
         self._best: tuple[str, ...] = ()
         self._lay_out()
@@ -75,7 +89,8 @@ class Playground(Widget):
     def record(self) -> Record:
         """The game so far."""
         moves = tuple(turn.move for turn in self._turns if turn.move)
-        return Record(self.rules, self.shape, placements(self._turns[0].state.board), moves)
+        deck = listed(self.rules, self.rules.dealer.fresh(0).deck) if self._first and self.rules.cards else None
+        return Record(self.rules, self.shape, placements(self._turns[0].state.board), moves, deck=deck)
 
     def slide(self, direction: str) -> None:
         """Play one of the game's directions, such as L. Raises `IllegalStep` if that changes nothing."""
@@ -118,10 +133,13 @@ class Playground(Widget):
 
     def _open(self, seed: int) -> None:
         rules, self._seed = self.rules, seed
-        opening = random_game(*self.shape, rules, seed=seed, max_moves=0).start
-        ranks = {(row, col): rules.tiles.rank(value) for row, col, value in opening}
-        board = rules.empty_board(*self.shape).with_ranks(ranks)
-        self._turns = [Turn(self._dealt(board, rules.after_opening(board), Random(f"{seed} 0")), 0, None)]
+        if board := self._first:
+            stock = rules.dealer.fresh(board.top_rank)
+        else:
+            opening = random_game(*self.shape, rules, seed=seed, max_moves=0).start
+            ranks = {(row, col): rules.tiles.rank(value) for row, col, value in opening}
+            stock = rules.after_opening(board := rules.empty_board(*self.shape).with_ranks(ranks))
+        self._turns = [Turn(self._dealt(board, stock, Random(f"{seed} 0")), 0, None)]
 
     def _dealt(self, board: Board, stock: Stock, dice: Random) -> State:
         _, hint, stock = self.rules.dealer.random_draw(stock, board.top_rank, dice)
@@ -143,7 +161,7 @@ class Playground(Widget):
         keys = kit.Text(placeholder=f"or type {' '.join(self._keys)} here", layout={"width": "170px"})
         keys.observe(self._typed, "value")
         self._file = kit.Text("game.txt", placeholder="a file's name", layout={"width": "150px"})
-        solved = [self._row(self._play_best, self._advised), self._advice] if self.solution else []
+        solved = [self._row(self._play_best, self._advised), self._advice] if self.solution or self.table else []
         controls = [
             self._row(*self._arrows.values(), *[keys] * (len(self._keys) == len(directions))),
             self._row(
@@ -213,6 +231,8 @@ class Playground(Widget):
             arrow.button_style = "info" if way in self._best and self._advised.value else ""
 
     def _advised_slides(self) -> tuple[tuple[str, ...], str]:
+        if self.table:
+            return self._advice_of_table(self.table)
         if not (self.solution and (aim := self._aim)):
             return (), ""
         if aim.wins_at and self.state.board.top_rank >= aim.wins_at:
@@ -220,16 +240,28 @@ class Playground(Widget):
         found = self.solution.analyse(self.state)
         best = found.best[aim.name]
         still_to_come = " to come" * (aim.adds and not self.rules.scores_board)
-        rows = [("", (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come, "")]
-        for way, figures in found.slides.items():
-            rows.append(
-                (
-                    self._names.get(way, way),
-                    Html(f"&emsp;{html_text(figures._text(aim))}&emsp;"),
-                    "optimal" * (way in best),
-                )
-            )
-        return best, Table(rows, "<><")._repr_html_()
+        figure = (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come
+        return best, self._slides_html(figure, {way: one._text(aim) for way, one in found.slides.items()}, best)
+
+    def _advice_of_table(self, table: "Table") -> tuple[tuple[str, ...], str]:
+        from toolkit.review.judges import made_ranks
+        from toolkit.solve.policies import best_options
+        from toolkit.solve.results import chance_text
+
+        board, rank = self.state.board, self.rules.tiles.rank(table.tile)
+        played = [(before.state.board, turn.move) for before, turn in pairwise(self._turns) if turn.move]
+        if (chances := table.chances(board)) is None:
+            made = any(rank in made_ranks(self.rules, before, move.direction) for before, move in played)
+            return (), f"the {table.tile} is made" if made else "the table does not cover this board; Undo leads back"
+        best = best_options({way: chance for way, chance in chances.items() if chance})
+        legal = {way: chances[way] for way in self.rules.slides(board)}
+        texts = {way: "not allowed" if chance is None else chance_text(chance) for way, chance in legal.items()}
+        assumed = f'<div style="max-width:34em;line-height:1.4">{html_text(table.assumed)}</div>'
+        return best, self._slides_html(f"chance of {table.tile}", texts, best) + assumed
+
+    def _slides_html(self, figure: str, texts: dict[str, str], best: tuple[str, ...]) -> str:
+        rows = {self._names.get(way, way): (text, "optimal" * (way in best)) for way, text in texts.items()}
+        return slides_html(figure, rows)
 
     def _still(self) -> str:
         return f"<div>{board_html(self.state.board)}</div>{self._standing}{self._advice.value}"
@@ -252,6 +284,7 @@ def _solution_for(
         if objective is not None:
             raise InputError("an objective needs a solution; give solution=True to solve this board")
         return None
+    from toolkit.review.judges import check_same_game
     from toolkit.solve import Solution, solve
 
     if solution is None or solution is True:
@@ -260,7 +293,25 @@ def _solution_for(
         raise InputError(
             f"solution must be what toolkit.solve.solve returns, True or False, not a {type(solution).__name__}"
         )
-    if (solution.rules, solution.shape) != (rules, shape):
-        solved, played = ("{} on {}x{}".format(*game) for game in ((solution.rules, *solution.shape), (rules, *shape)))
-        raise InputError(f"the solution is of {solved}, but the game is {played}")
+    check_same_game("solution", (solution.rules, solution.shape), (rules, shape))
     return solution
+
+
+def _table_for(rules: Rules, shape: tuple[int, int], table: "Table | Source") -> "Table":
+    from toolkit.endgame import Table, open_table
+    from toolkit.review.judges import check_same_game
+
+    if isinstance(table, str | os.PathLike):
+        table = open_table(table, rules)
+    if not isinstance(table, Table):
+        raise InputError(f"table must be what endgame_table returns, or its store, not a {type(table).__name__}")
+    check_same_game("table", (table.rules, table.board.size), (rules, shape))
+    return table
+
+
+def _first_board(rules: Rules, shape: tuple[int, int], board: Any) -> Board:
+    with place("the board"):
+        first = rules.board(given_board(board, rules, shape))
+        if first.size != shape or not first.top_rank:
+            raise InputError(f"it must be {shape[0]}x{shape[1]}, and hold a tile")
+    return first
