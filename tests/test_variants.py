@@ -15,13 +15,17 @@ import pytest
 
 from tests.support import variants
 from tests.support.naive import NaiveSearch, figures, naive_states
+from tests.support.naive_horizon import naive_chances
 from toolkit import games, reach, sat
 from toolkit.bounds import bounds
 from toolkit.errors import InputError
 from toolkit.formats import format_record, parse_record
 from toolkit.games import DeckDealer, Rules, Topology, get_rules, odds_dealer, register_game
 from toolkit.replay import replay
+from toolkit.review import review
 from toolkit.solve import solve
+from toolkit.solve.horizon import Horizon
+from toolkit.solve.start import given
 from toolkit.states import count_states, state_layers
 from toolkit.witness import find_witness
 
@@ -220,6 +224,20 @@ def check_bounds(game, folder):
         assert {"upper": slack >= 0, "lower": slack <= 0, "exact": slack == 0}[bound.kind], bound
 
 
+def check_horizon(game, folder):
+    state = min(game.states, key=lambda state: (state.board.tile_sum, repr(state)))
+    for rank in None, state.board.top_rank + 1:
+        found = Horizon(game.rules, game.size, rank, progress=False).within(given(game.rules, game.size, state), MOVES)
+        chances = {direction: chance.low for direction, chance in found.slides.items()}
+        assert chances == pytest.approx(naive_chances(game.rules, state, rank, MOVES), rel=1e-12)
+
+
+def check_review(game, folder):
+    record = games.random_game(*game.size, game.rules, seed=1)
+    for whole in review(record, progress=False).stretches:
+        assert whole.start - whole.loss + whole.luck == pytest.approx(replay(record).score)
+
+
 ENGINES = {
     "states": check_states,
     "solve": check_solve,
@@ -230,6 +248,8 @@ ENGINES = {
     "reach": check_reach,
     "witness": check_witness,
     "bounds": check_bounds,
+    "horizon": check_horizon,
+    "review": check_review,
 }
 QUICK = {
     *covering([case for case in MATRIX if keeps_the_sum(*case)]),

@@ -128,10 +128,10 @@ def review(
         takes_only("store")
         judge = _given_table_judge(record, name, open_table(store, rules))
     else:
-        first = None if verdict.new_game else turns[0].states[0][1]
+        (rows, cols), first = record.shape, None if verdict.new_game else turns[0].states[0][1]
         try:
             solution = solve(
-                *record.shape, rules, objective=name or "score", board=first, exact=exact, **stored, **machine
+                rows, cols, rules, objective=name or "score", board=first, exact=exact, **stored, **machine
             )
         except TooLarge as refusal:
             raise TooLarge(f"{_first_lines(refusal, record)}\n{_NARROWER}") from None
