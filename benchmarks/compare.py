@@ -18,8 +18,9 @@ from statistics import median
 from measuring import MACHINE, Usage, measure_program, summary
 
 HERE = Path(__file__).parent.parent
+BOUNDS = "toolkit.bounds 4 4"
 JOBS = (
-    "toolkit.bounds 4 4",
+    BOUNDS,
     "toolkit.states 2 2",
     "toolkit.states 2 5",
     "toolkit.solve 2 3 --game threes",
@@ -51,7 +52,8 @@ def beside(other: Path, rounds: int) -> None:
     print(f"{'':46}{'other':>18}{'this':>18}  time and memory over the other's")
     for job in JOBS:
         pairs = [(measure_in(other, job), measure_in(HERE, job)) for _ in range(rounds)]
-        assert all(old.report == new.report for old, new in pairs), "the answers differ"
+        if job != BOUNDS:  # bounds get tighter from release to release
+            assert all(old.report == new.report for old, new in pairs), "the answers differ"
         sides = [
             f"{median(u.wall for u in side):8.2f} s{max(u.megabytes for u in side):5.0f} MB"
             for side in zip(*pairs, strict=True)
