@@ -60,6 +60,7 @@ def address(tmp_path_factory):
         yield address
 
 
+@pytest.mark.slow
 def test_killing_a_worker_in_either_pass_changes_nothing(tmp_path):
     expected, _ = finished(started(SOLVE, "--store", tmp_path / "threads"))
     with running_cluster(tmp_path) as (address, _, workers), ExitStack() as stack:

@@ -41,7 +41,9 @@ def restore(files, folder):
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
-@pytest.mark.parametrize(("command", "strides"), [(COUNT, (0, 10, 10)), (SOLVE, (20, 35, 10))])
+@pytest.mark.parametrize(
+    ("command", "strides"), [pytest.param(COUNT, (0, 10, 10), marks=pytest.mark.slow), (SOLVE, (20, 35, 10))]
+)
 def test_killed_at_any_moment(command, strides, seed, tmp_path, clean):
     rng = random.Random(seed)
     for stride in strides:

@@ -114,7 +114,7 @@ def test_threelock_takes_seven_moves_and_scores_24():
     assert (verdict.legal, verdict.moves, verdict.over, verdict.score) == (True, 7, True, 24)
 
 
-@pytest.mark.parametrize("solver", [None, "direct"])
+@pytest.mark.parametrize("solver", [pytest.param(None, marks=pytest.mark.slow), "direct"])
 def test_on_2x2_a_hostile_dealer_allows_8_but_not_16(solver):
     assert decide(ask("new:2x2", tile=8, moves=8, spawns="hostile"), solver=solver).answer == "yes"
     assert decide(ask("new:2x2", tile=16, moves=12, spawns="hostile"), solver=solver).answer == "no"
@@ -139,7 +139,7 @@ def test_2x2_never_makes_2048(solver):
     assert decide(ask("new:2x2", tile=2048), shortest=True, solver=solver).answer == "no"
 
 
-@pytest.mark.parametrize(("spawns", "moves"), [("helpful", 2000), ("hostile", 50)])
+@pytest.mark.parametrize(("spawns", "moves"), [pytest.param("helpful", 2000, marks=pytest.mark.slow), ("hostile", 50)])
 def test_moves_to_spare_do_not_enlarge_the_formula(spawns, moves):
     found = decide(ask("2 2 4/. . .", tile=8, moves=moves, spawns=spawns))
     assert found.moves == 2

@@ -81,7 +81,14 @@ def test_seconds_end_with_unknown(command):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-@pytest.mark.parametrize("arguments", [HARD, f"{HARD} --solver kissat", f"{HARD} --solver direct", HARD_QBF])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        f"{HARD} --solver kissat",
+        f"{HARD} --solver direct",
+        *(pytest.param(job, marks=pytest.mark.slow) for job in (HARD, HARD_QBF)),
+    ],
+)
 def test_ctrl_c_ends_with_unknown(arguments, tmp_path):
     with subprocess.Popen(
         [sys.executable, "-m", *arguments.split(), "--json", "--dimacs", tmp_path / "f.cnf"],

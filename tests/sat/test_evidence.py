@@ -51,7 +51,7 @@ def test_the_proof_of_every_no_verifies(game, spawns, files):
         assert verifies(**files)
 
 
-@pytest.mark.parametrize("solver", PROVERS)
+@pytest.mark.parametrize("solver", [PROVERS[0], *(pytest.param(name, marks=pytest.mark.slow) for name in PROVERS[1:])])
 def test_a_proof_from_the_rules_alone_verifies_and_needs_its_lemmas(solver, files):
     question = ask("new:2x3", tile=16, moves=3)
     assert decide(question, solver=solver, aids=(), **files).answer == "no"

@@ -41,7 +41,7 @@ def test_games_for_the_extremes_and_the_guarantee_are_their_witnesses(rules):
     assert solution.play(seed=1) == solution.play(seed=1) != solution.play(seed=2)
 
 
-@pytest.mark.parametrize(("game", "tile"), [("2048", 32), ("threes", 12)])
+@pytest.mark.parametrize(("game", "tile"), [("2048", 32), pytest.param("threes", 12, marks=pytest.mark.slow)])
 def test_play_outs_agree_with_the_values_within_their_sampling_error(game, tile):
     solution, games = solve(2, 2, game), 250
     scores = [replay(solution.play(seed=seed), new_game=True).score for seed in range(games)]
@@ -59,9 +59,9 @@ def test_play_outs_agree_with_the_values_within_their_sampling_error(game, tile)
         ((2, 2), get_rules("threes"), {}, None),
         ((1, 3), get_rules(odds={2: 0.5, 8: 0.25, 64: 0.25}), {}, None),
         ((3, 2), get_rules(), {"objective": "win:16"}, None),
-        ((3, 2), get_rules(), {"board": "64 32/8 16/2 2"}, ["score", "guarantee"]),
+        pytest.param((3, 2), get_rules(), {"board": "64 32/8 16/2 2"}, ["score", "guarantee"], marks=pytest.mark.slow),
         ((3, 3), get_rules(), {"objective": "win:8"}, None),
-        ((3, 2), NO_BONUS, {"objective": "win:6"}, None),
+        pytest.param((3, 2), NO_BONUS, {"objective": "win:6"}, None, marks=pytest.mark.slow),
         ((1, 4), THREES_ONLY, {"board": "96 . 6 3/", "next": 12, "objective": "win:192,guarantee"}, None),
     ],
     ids=str,
@@ -79,6 +79,7 @@ def test_the_packed_distribution_is_that_of_the_policy_under_the_plain_rules(sha
             assert found.chance_of(tile) == close(solution.win_probability[tile])
 
 
+@pytest.mark.slow
 def test_the_distribution_of_a_larger_game_has_the_solved_mean():
     solution = solve(2, 4, objective="score")
     found = solution.distribution()
@@ -87,7 +88,7 @@ def test_the_distribution_of_a_larger_game_has_the_solved_mean():
     assert found.percentile(10) < found.expected_score < found.percentile(90)
 
 
-@pytest.mark.parametrize("game", ["2048", "threes"])
+@pytest.mark.parametrize("game", ["2048", pytest.param("threes", marks=pytest.mark.slow)])
 def test_the_optimal_policy_is_worth_the_optimum_and_another_is_worth_less(game):
     solution = solve(2, 2, game, exact=True)
     assert solution.evaluate(solution.policy()).expected_score == solution.expected_score

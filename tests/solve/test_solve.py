@@ -68,7 +68,11 @@ def test_both_engines_match_a_naive_search(shape, rules):
     [
         pytest.param((3, 2), get_rules(), marks=pytest.mark.slow),
         ((1, 5), replace(get_rules("threes", deck=(0, 0, 2)), final_rank=10)),
-        ((1, 5), replace(get_rules("threes", deck=(0, 0, 1), bonus_hint="later", bonus_odds=0.5), final_rank=11)),
+        pytest.param(
+            (1, 5),
+            replace(get_rules("threes", deck=(0, 0, 1), bonus_hint="later", bonus_odds=0.5), final_rank=11),
+            marks=pytest.mark.slow,
+        ),
         ((1, 5), replace(get_rules("threes-kylen314", deck=(0, 0, 2), opening=1), final_rank=9)),
         pytest.param((2, 3), get_rules("threes", bonus_odds=0), marks=pytest.mark.slow),
     ],
@@ -81,7 +85,7 @@ def test_larger_games_match_a_naive_search(shape, rules):
 
 
 @pytest.mark.parametrize("game", ["2048", "fibonacci", "threes"])
-@pytest.mark.parametrize("shape", [(2, 2), (3, 1), (1, 4)], ids=str)
+@pytest.mark.parametrize("shape", [(2, 2), (3, 1), pytest.param((1, 4), marks=pytest.mark.slow)], ids=str)
 def test_each_slide_from_random_boards_matches_a_naive_search(shape, game):
     rules, rng = get_rules(game, bonus_odds=0 if game == "threes" else None), Random(str(shape) + game)
     for _ in range(4):
@@ -128,7 +132,13 @@ def test_ties_in_floats_are_those_in_fractions():
         ((2, 2), "66.964149", 8, {16: "0.962511", 32: "0.082887"}),
         ((2, 3), "480.26", 16, {}),
         ((2, 4), "2641.87", 32, {}),
-        ((3, 3), "5468.486797", 32, {256: "0.995709643199", 512: "0.736774177023", 1024: "0.011337880083"}),
+        pytest.param(
+            (3, 3),
+            "5468.486797",
+            32,
+            {256: "0.995709643199", 512: "0.736774177023", 1024: "0.011337880083"},
+            marks=pytest.mark.slow,
+        ),
     ],
     ids=str,
 )
