@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -17,31 +18,37 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from tests.support import replay_files as files
 from toolkit.formats import format_record, read_records
-from toolkit.games import Move, Placement, Record, Rules, get_rules, random_game
+from toolkit.games import Board, Move, Placement, Record, Rules, get_rules, random_game
 from toolkit.witness import load_witness
 
-EPISODES, MOVES, DISTINCT = 1000, 1000, 40
+EPISODES, MOVES, DISTINCT, BEAM = 1000, 1000, 20, 6
 COURSE_THREES = get_rules("threes", deck=(1, 1, 1), bonus_odds=0, spawn_lanes="any")
 USUAL_MOVES = 10_000
 
 
+def disorder(board: Board) -> float:
+    lines = (*board.ranks, *zip(*board.ranks, strict=True))
+    gaps = sum(abs(first - second) for line in lines for first, second in pairwise(filter(None, line)))
+    return gaps + 4 * len(board.tile_ranks())
+
+
 def long_game(rules: Rules, seed: int) -> Record:
-    """Greedy slides and random spawns. A game that ends too early is taken back by a random number of moves."""
+    """A narrow beam search over slides and cells, with random tiles, that keeps the most orderly boards."""
     opening, rng = random_game(4, 4, rules, seed=seed, max_moves=0), Random(seed)
     board = rules.empty_board(4, 4).with_ranks({tile[:2]: rules.tiles.rank(tile.value) for tile in opening.start})
-    positions, moves = [(board, rules.after_opening(board))], []
-    while len(moves) < MOVES:
-        board, stock = positions[-1]
-        if not (slides := rules.slides(board)):
-            kept = max(len(moves) - int(3 * rng.paretovariate(1.2)), 0)
-            del moves[kept:], positions[kept + 1 :]
-            continue
-        way = max(slides, key=lambda way: len(slides[way].board.empty_cells()) + (way in "LU") + 2 * rng.random())
-        _, hint, stock = rules.dealer.random_draw(stock, board.top_rank, rng)
-        cell, (rank,) = rng.choice(rules.spawn_cells(slides[way])), rng.choices(*zip(*hint, strict=True))
-        positions.append((slides[way].board.with_ranks({cell: rank}), stock))
-        moves.append(Move(way, (Placement(*cell, rules.tiles.value(rank)),)))
-    return replace(opening, moves=tuple(moves))
+    beam, stock = {board: ()}, rules.after_opening(board)
+    for _ in range(MOVES):
+        _, hint, stock = rules.dealer.random_draw(stock, min(board.top_rank for board in beam), rng)
+        (rank,), following = rng.choices(*zip(*hint, strict=True)), {}
+        for board, moves in beam.items():
+            for way, after in rules.slides(board).items():
+                for cell in rng.choices(rules.spawn_cells(after), k=2):
+                    move = Move(way, (Placement(*cell, rules.tiles.value(rank)),))
+                    following[after.board.with_ranks({cell: rank})] = (*moves, move)
+        if not following:
+            return long_game(rules, rng.getrandbits(32))
+        beam = {board: following[board] for board in sorted(following, key=disorder)[:BEAM]}
+    return replace(opening, moves=next(iter(beam.values())))
 
 
 def episodes(runs: int) -> None:
