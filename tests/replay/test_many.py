@@ -2,12 +2,14 @@
 
 import io
 import json
+from dataclasses import replace
+from random import Random
 
 import pytest
 
 from tests.support import replay_files as files
-from toolkit.formats import read_record
-from toolkit.games import random_game
+from toolkit.formats import Records, read_record
+from toolkit.games import Move, Placement, get_rules, random_game
 from toolkit.replay import replay, replay_all
 from toolkit.replay.__main__ import main
 
@@ -29,6 +31,32 @@ def test_each_game_has_a_line(stats, capsys):
         assert lines[number].split() == [str(number), "12", str(verdict.score), str(verdict.max_tile), "no", "legal"]
     assert "3 games in the format nctu: 3 legal" in lines
     assert "<table" in replay_all(stats)._repr_html_()
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        get_rules(),
+        get_rules("fibonacci"),
+        get_rules(walls=[(1, 1)]),
+        replace(get_rules(), spawns_in_lanes=True, final_rank=4),
+        get_rules("threes"),
+        get_rules("threes", deck=(1, 1, 1), spawn_lanes="any"),
+    ],
+    ids=str,
+)
+def test_many_games_get_the_verdicts_of_the_plain_referee(rules):
+    rng, records = Random(0), []
+    for seed in range(12):
+        game = random_game(*rng.choice([(3, 4), (4, 2), (3, 3)]), rules, seed=seed, max_moves=20)
+        records += [game, replace(game, spawns="none"), replace(game, next=(2,))]
+        for _ in range(25):
+            spawn = Placement(rng.randrange(-1, 4), rng.randrange(4), rng.choice([0, 1, 2, 2, 2, 3, 4, 7]))
+            last = Move(rng.choice("LRUD"), (spawn,) * rng.choice([0, 1, 1, 1, 1, 1, 2]))
+            records.append(replace(game, moves=(*game.moves[: rng.randrange(25)], last)))
+    verdicts = replay_all(Records("record", [lambda record=record: record for record in records]))
+    assert verdicts.games == tuple(map(replay, records))
+    assert 12 < len(records) - len(verdicts.illegal) < 200
 
 
 def test_a_bad_game_spoils_no_other(stats, capsys):

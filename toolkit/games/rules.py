@@ -66,6 +66,14 @@ def _line_slider(rule: SlideRule, tiles: Tiles) -> Callable[[Line], tuple[Line, 
     return lambda line: cached(line) if len(line) <= _SHORT_LINE else slide(line)
 
 
+@lru_cache(maxsize=16)
+def _line_scorer(tiles: Tiles, is_short: bool) -> Callable[[Line], int]:
+    def score(line: Line) -> int:
+        return sum(map(tiles.points, filter(None, line)))
+
+    return lru_cache(maxsize=1 << 16)(score) if is_short else score
+
+
 @lru_cache(maxsize=64)
 def _topology(
     maker: Callable[[int, int], Topology], walls: tuple[Cell, ...], depth: int, rows: int, cols: int
@@ -208,7 +216,9 @@ class Rules:
 
     def score(self, board: Board, merge_points: int = 0) -> int:
         """The score of a game that stands on `board`, given the `points` of all its slides."""
-        return sum(map(self.tiles.points, board.tile_ranks())) if self.scores_board else merge_points
+        if not self.scores_board:
+            return merge_points
+        return sum(map(_line_scorer(self.tiles, len(board.ranks[0]) <= _SHORT_LINE), board.ranks))
 
     def opening_sizes(self, rows: int, cols: int) -> range:
         """How many tiles open a game on this shape. Refuses a shape too small for them."""

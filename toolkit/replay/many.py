@@ -8,6 +8,7 @@ from toolkit._results import Result, Table, number_text, parts_text, plural
 from toolkit.errors import InputError
 from toolkit.formats import Records, read_records
 from toolkit.formats.text import Source
+from toolkit.replay.quick import quick_player
 from toolkit.replay.referee import Replay, judged
 
 _SHOWN_GAMES = 20  # in a notebook
@@ -120,7 +121,8 @@ def replay_all(
     with progress_display("replay", "games", total=len(records), shown=progress) as show:
         for index in range(len(records)):
             try:
-                verdicts.append(judged(records.unannounced(index), None, new_game))
+                record = records.unannounced(index)
+                verdicts.append(judged(record, None, new_game, play=quick_player(record)))
             except InputError as error:
                 verdicts.append(str(error))
             show(index + 1)

@@ -23,6 +23,7 @@ from toolkit.replay.statements import FalseStatement, Statements
 
 # Who may place which tiles. It is called once for each move, and raises `IllegalStep` to object.
 SpawnModel = Callable[[Board, Afterstate, Move], None]
+Player = Callable[[Rules, Board, Move, SpawnModel], tuple[Board, int]]  # as `play_move`
 
 MAX_CELLS_LISTED = 8
 MAX_REPEATED_CELLS = 20_000_000_000  # how many cells the slides of a record with repeat counts may pass over
@@ -191,20 +192,24 @@ class DealtSpawns:
     def __call__(self, before: Board, after: Afterstate, move: Move) -> None:
         if len(move.spawns) != 1:
             raise IllegalStep(f"a move has one spawn, not {len(move.spawns):,}, unless a `spawns` line says otherwise")
-        (row, col, value), tiles = move.spawns[0], self._rules.tiles
-        rank = tiles.rank(value)
+        row, col, value = move.spawns[0]
         if self._rules.spawns_in_lanes and (row, col) not in (entries := self._rules.spawn_cells(after)):
             cells = f", so at {alternatives(entries)}" if len(entries) <= MAX_CELLS_LISTED else ""
             lanes = "on the far edge" if self._rules.any_lane else "at the far end of a lane that moved"
             raise IllegalStep(f"the spawn must enter {lanes}{cells}, not at {row, col}")
         if type(self._rules) is not Rules and (row, col) not in self._rules.spawn_cells(after):
             raise IllegalStep(f"these rules spawn no tile at {row, col} after this slide")
-        if self._hint is not None and value not in self._hint:
+        self.deal(before.top_rank, self._rules.tiles.rank(value))
+
+    def deal(self, top: int, rank: int) -> None:
+        """Take a tile from the dealer, who sees this largest tile."""
+        tiles = self._rules.tiles
+        if self._hint is not None and tiles.value(rank) not in self._hint:
             hinted = alternatives(tiles.label(tiles.rank(option)) for option in self._hint)
             raise IllegalStep(f"the hint was {hinted}, not {tiles.label(rank)}")
         for why_not_new, stock in list(self._stocks.items()):
             try:
-                self._stocks[why_not_new] = self._stock_after(stock, before.top_rank, rank)
+                self._stocks[why_not_new] = self._stock_after(stock, top, rank)
             except IllegalStep as reason:
                 if len(self._stocks) == 1:
                     raise IllegalStep(f"{tiles.label(rank)} cannot spawn: {reason}") from None
@@ -264,8 +269,9 @@ def judged(
     spawns: SpawnModel | None,
     new_game: bool,
     watch: Callable[[int, Board, int], None] | None = None,
+    play: Player | None = None,
 ) -> Replay:
-    """`watch` sees the start, and the game after each legal move."""
+    """`watch` sees the start, and the game after each legal move. `play` stands in for `play_move`."""
     rules, model_name = record.rules, "given by the caller" if spawns else record.spawns
     require_recordable(rules)
     board, points, moves = rules.empty_board(*record.shape), 0, 0
@@ -309,7 +315,7 @@ def judged(
                 while moves < last:
                     if moves + 1 in origin.contradictions:
                         raise IllegalStep(origin.contradictions[moves + 1])
-                    board, gained = play_move(rules, board, move, model)
+                    board, gained = (play or play_move)(rules, board, move, model)
                     points, moves = points + gained, moves + 1
                     if watch:
                         watch(moves, board, points)

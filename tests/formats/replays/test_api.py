@@ -1,5 +1,7 @@
 """Recognising a format, choosing a game and converting it, however the file was saved."""
 
+import gzip
+import lzma
 import struct
 import warnings
 from dataclasses import replace
@@ -22,6 +24,8 @@ SAVED = {
     "utf-16-be": lambda text: text.encode("utf-16-be"),
     "crlf": lambda text: (text + "\n\n").replace("\n", "\r\n").encode("cp1252"),
     "cr": lambda text: ("\n" + text).replace("\n", "\r").encode("cp1252"),
+    "gzip": lambda text: gzip.compress(text.encode("cp1252")),
+    "xz": lambda text: lzma.compress(text.encode("utf-16"), preset=0),
     "no line end": str.rstrip,
     "indented": lambda text: "\n  " + text.replace("\n", "\n  "),
     "fenced": lambda text: f"```text\n{text}\n```\n".encode(),

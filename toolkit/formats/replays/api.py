@@ -14,7 +14,7 @@ from toolkit.errors import InputError, TooLarge
 from toolkit.formats.records import begins_like_record
 from toolkit.formats.replays import own, table
 from toolkit.formats.replays.document import Document, Game
-from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name, write_bytes
+from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name, unpacked, write_bytes
 from toolkit.games import Record
 from toolkit.games.board import whole_number
 
@@ -174,7 +174,7 @@ def _parsed(data: str | bytes, format: str | None, name: str = "") -> Records:
 def _text(data: str | bytes) -> str:
     if not isinstance(data, bytes):
         return plain_text(data)
-    if kind := table.unread_binary(data):
+    if kind := table.unread_binary(data := unpacked(data)):
         raise InputError(f"this is {kind}, which is not read. {table.KNOWN}")
     try:
         return plain_text(table.decoded(data))
