@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations, product
+from itertools import combinations
 from math import comb
 from typing import Any, NamedTuple
 
@@ -252,8 +252,9 @@ class Rules:
             for (hand, stock), odds in hands.items():
                 orders = _orders(hand)  # the tiles land in any order, whichever they were dealt in
                 probability = odds / (len(sizes) * comb(len(empty.empty_cells()), size) * len(orders))
-                for ranks, cells in product(orders, combinations(empty.empty_cells(), size)):
-                    yield probability, Position(empty.with_ranks(dict(zip(cells, ranks, strict=True))), stock)
+                for ranks in orders:  # `product` would list all the combinations first
+                    for cells in combinations(empty.empty_cells(), size):
+                        yield probability, Position(empty.with_ranks(dict(zip(cells, ranks, strict=True))), stock)
 
     def spawns(self, state: State, after: Afterstate) -> Iterator[tuple[Fraction, State]]:
         """Every state that can follow a slide from `state`, with its probability."""

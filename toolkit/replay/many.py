@@ -1,5 +1,6 @@
 """Checking every game of a file."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,19 +55,19 @@ class Replays(Result):
 
     def _summary(self) -> str:
         read, faults = self._read(), {"ILLEGAL": self.illegal, "UNREADABLE": self.unreadable}
-        rules, checked = {game._game() for game in read}, dict.fromkeys(what for game in read for what in game.checked)
+        rules = {game._game() for game in read}
+        agreeing = Counter(what for game in read if game.legal for what in game.checked)
+        checked = [f"{what} ({plural(games, 'game')})" for what, games in agreeing.items()]
         counts = [f"{sum(game.legal for game in read):,} legal"]
         counts += [f"{len(games):,} {kind} (the first is game {games[0]})" for kind, games in faults.items() if games]
         lines = [f"{plural(len(self.games), 'game')} in the format {self.format}: {', '.join(counts)}"]
-        lines += (
-            [f"{rules.pop()}, {plural(sum(game.moves for game in read), 'move')} in all"] if len(rules) == 1 else []
-        )
-        lines += [f"checked against the file: {', '.join(checked)}"] * bool(checked)
-        if noted := [(number, game) for number, game in enumerate(self.games, 1) if getattr(game, "notes", ())]:
-            number, game = noted[0]
-            assert isinstance(game, Replay)
-            others = f" ({len(noted):,} games have notes; --game-number shows each)" * (len(noted) > 1)
-            lines += [f"note on game {number}: {'; '.join(game.notes)}{others}"]
+        if len(rules) == 1:
+            lines.append(f"{rules.pop()}, {plural(sum(game.moves for game in read), 'move')} in all")
+        if checked:
+            lines.append(f"checked against the file: {', '.join(checked)}")
+        if notes := {n: game.notes for n, game in enumerate(self.games, 1) if isinstance(game, Replay) and game.notes}:
+            others = f" ({len(notes):,} games have notes; --game-number shows each)" * (len(notes) > 1)
+            lines.append(f"note on game {min(notes)}: {'; '.join(notes[min(notes)])}{others}")
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:

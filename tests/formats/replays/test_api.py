@@ -88,6 +88,7 @@ def test_a_damaged_file_gets_a_verdict_or_a_message(write):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
+        ("", "no start line"),
         ("Dear all,\nhere it is", "line 1: 'Dear all,' begins no known format"),
         ('{"moves": ["left"]}', "begins no known format"),
         ("[2, 0, 0, 4]", "begins no known format"),

@@ -121,6 +121,10 @@ def test_every_step_of_halfrost_is_checked(change, fault):
     assert '"board"' in text.split("\n")[found.line - 1]
 
 
+def test_whole_numbers_with_a_point():
+    assert parse_record(json.dumps(json.loads(files.halfrost(THREES), parse_int=float))) == THREES
+
+
 def test_halfrost_plays_on_past_12288():
     rules = get_rules("threes", final_tile="ordinary")
     played = replace(THREES, rules=rules, start=(Placement(0, 0, 12288),), moves=(Move("R", (Placement(0, 0, 1),)),))
@@ -141,8 +145,10 @@ def test_spaces_and_comment_signs_are_moves_of_the_old_2048verse():
     record = parse_record("replay_ #")
     assert record.start == ((0, 0, 2), (3, 0, 2))
     assert parse_record(" #", format="2048verse-old") == parse_record("replay: #") == parse_record("replay #") == record
-    with pytest.warns(UserWarning, match="ends in a space"):
-        assert replay(parse_record("replay_'+ ")).board.inline() == "2 2 2 ./. . . ./. . . ./. . . ."
+    with pytest.warns(UserWarning, match="the space at the end of line 1 is read as the move U"):
+        assert replay(parse_record("replay_'+  ")).board.inline() == "2 2 2 ./. . . ./. . . ./. . . ."
+    with pytest.warns(UserWarning, match="is no legal move, and is left out"):
+        assert parse_record("replay_ #  ") == record
 
 
 def test_one_wrong_card_does_not_change_the_bag_of_a_file(tmp_path):

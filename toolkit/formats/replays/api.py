@@ -36,10 +36,13 @@ class Records(Sequence[Record]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return Records(self.format, self._games[index], self._name)
+        return self._announced(index, stacklevel=3)
+
+    def _announced(self, index: int, stacklevel: int) -> Record:
         with _in_file(self._name):
             record = self._games[index]()
         for note in record.origin.notes if record.origin else ():
-            warnings.warn(note, stacklevel=2)
+            warnings.warn(note, stacklevel=stacklevel)
         return record
 
     def __iter__(self) -> Iterator[Record]:
@@ -62,8 +65,7 @@ class Records(Sequence[Record]):
                 )
             if (number := whole_number(1 if game_number is None else game_number, "the game number", 1)) > len(self):
                 raise InputError(f"there is no game {number:,}: it holds {plural(len(self), 'game')}")
-        record: Record = self[number - 1]
-        return record
+        return self._announced(number - 1, stacklevel=4)
 
 
 def read_records(source: Source, *, format: str | None = None) -> Records:
@@ -189,7 +191,9 @@ def _unrecognised(document: Document) -> str:
     if kind := table.unread_text(document.text):
         raise InputError(f"this is {kind}, which is not read here. {table.KNOWN}")
     first = re.search(r"(?m)^[^\S\n]*+([^#\s].{0,99})", document.text)
-    if not first or begins_like_record(first[1]):
+    if not first:
+        raise InputError(f"no start line, nor anything else of a game. {table.KNOWN}")
+    if begins_like_record(first[1]):
         return own.NAME
     raise InputError(
         f"line {document.place(first.start()).line}: {quoted(first[1])} begins no known format, and there is no start "

@@ -74,7 +74,7 @@ class Document:
 
     def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """The JSON objects that follow each other, or stand in one list, each with its offset."""
-        text, offset, decoder = self.text, 0, json.JSONDecoder()
+        text, offset, decoder = self.text, 0, json.JSONDecoder(parse_float=_whole_if_possible)
         while (offset := _BETWEEN_OBJECTS.match(text, offset).end()) < len(text):  # type: ignore[union-attr]
             if text[offset] != "{":
                 end = _LINE.match(text, offset).end()  # type: ignore[union-attr]
@@ -89,6 +89,10 @@ class Document:
                     raise InputError(f"{self.place(offset)}: this JSON nests too deep, or has a huge number") from None
                 yield offset, found
             offset = end
+
+
+def _whole_if_possible(text: str) -> int | float:
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def utf8_or(data: bytes, encoding: str) -> str:

@@ -22,6 +22,7 @@ _SERIALIZED = re.compile(r"\[Meta\]|Version: \d+|\[Game\]|2048\(.*\)")
 _NUMBERS = re.compile(r"""[\d\s,;"'\[\]()]*""")
 _TOKEN = re.compile(r"\d+|[\[\]()]")
 _ROW = re.compile(r"#((?: +\d{1,6}){4})")
+_NAME = re.compile(r'# Apply action "([^"]*)')
 _RETURNS = re.compile(r"Returns\(\) = \[(\d{1,12})(?:\.0*)?\]")
 
 
@@ -104,8 +105,8 @@ def _playthroughs(document: Document) -> Iterator[_Play]:
                 raise InputError(f"{where}: of OpenSpiel's games only 2048 is read, not {quoted(rest.strip())}")
             yield from [play] if play.actions else ()
             play = _Play(where)
-        elif line.startswith("# Apply action "):
-            play.names[len(play.actions)] = line.removeprefix("# Apply action ").strip('"')
+        elif named := _NAME.match(line):
+            play.names[len(play.actions)] = named[1]
         elif line.startswith("History() = "):
             listed = re.findall(r"\d+", line)
             if len(listed) != len(play.actions) or listed != [str(action) for action, _ in play.actions]:

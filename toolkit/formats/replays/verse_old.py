@@ -39,14 +39,32 @@ def games(document: Document) -> Iterator[Game]:
 
 
 def _game(where: Place, line: str) -> Record:
-    header, steps = _HEADER.match(line), Steps(NAME, where)
-    first = header.end() if header else 0
-    for column, character in enumerate(line[first:], where.column + first):
-        if (code := _CODES.get(character)) is None:
-            raise InputError(f"{Place(where.line, column)}: {quoted(character)} is no character of {NAME}")
+    header, steps, rules = _HEADER.match(line), Steps(NAME, where), get_rules()
+    shape = (int(header[1]), int(header[2])) if header and header[1] else (4, 4)
+    first, end = header.end() if header else 0, len(line.rstrip(" \t"))
+    # A space is also a move, which cannot come twice in a row. At the end it is one only if it is legal there.
+    for index in range(first, end + line.startswith(" ", end)):
+        column = where.column + index
+        if (code := _CODES.get(line[index])) is None:
+            raise InputError(f"{Place(where.line, column)}: {quoted(line[index])} is no character of {NAME}")
         if len(steps.start) == 2:
+            if index == end:
+                is_move = _leaves_corner_empty(steps.record(rules, shape))
+                meaning = "is read as the move U with a 2 at (0, 0)" if is_move else "is no legal move, and is left out"
+                steps.notes.append(f"the space at the end of line {where.line} {meaning}")
+                if not is_move:
+                    break
             steps.slide("URDL"[code >> 5], where.line, column)
         steps.tile(code & 3, code >> 2 & 3, 2 << (code >> 4 & 1), where.line, column)
-    if line.endswith(" "):
-        steps.notes.append(f"line {where.line} ends in a space, which in {NAME} is a move")
-    return steps.record(get_rules(), (int(header[1]), int(header[2])) if header and header[1] else (4, 4))
+    return steps.record(rules, shape)
+
+
+def _leaves_corner_empty(record: Record) -> bool:
+    """Whether a slide up after the last move is legal, and leaves room at (0, 0)."""
+    rules, (rows, cols) = record.rules, record.shape
+    board = rules.empty_board(rows, cols)
+    for direction, tiles in [(None, record.start), *record.moves]:
+        after = rules.slide(board, direction) if direction else None
+        placed = {(row, col): rules.tiles.rank(value) for row, col, value in tiles if row < rows and col < cols}
+        board = (after.board if after else board).with_ranks(placed)
+    return (last := rules.slide(board, "U")) is not None and not last.board.ranks[0][0]
