@@ -86,8 +86,9 @@ def test_a_claimed_score_is_possible_only_with_its_game():
 @pytest.mark.parametrize(
     ("board", "options", "error", "message"),
     [
-        ("2 2 . . ./. . . . .", {}, TooLarge, "up to 4 rows and 4 columns"),
-        ("3 1/2 .", {"game": "threes"}, InputError, "not threes"),
+        ([[2, 2, 0, 0, 0, 0]] * 3, {}, TooLarge, "up to 16 cells"),
+        ("3 1 . . ./2 . . . .", {"game": "threes"}, TooLarge, "up to 4 rows and 4 columns"),
+        ("2 2/. .", {"next": 2}, InputError, "shows no hint"),
         ("2 2/. .", {"game": get_rules(opening=3)}, InputError, "two opening tiles"),
         ("2 2/. .", {"game": get_rules(odds={2: 0.5, 8: 0.5})}, InputError, "spawns of 2 or 4"),
         ("2 3/. .", {}, InputError, r"\(0, 1\)"),
@@ -141,7 +142,8 @@ def test_out_of_time_is_unknown(capsys):
         (["--estimate", 2, 2, "--samples", 9, "--seconds", 1], "--seconds goes with a BOARD"),
         ([MIDGAME, "--seed", 1], "--seed goes with --estimate"),
         ([MIDGAME, "--score", "50K"], "not a score"),
-        ([MIDGAME, "--game", "threes"], "not threes"),
+        ([MIDGAME, "--game", "threes"], "give --game 2048"),
+        (["--estimate", 2, 2, "--samples", 9, "--game", "threes"], "the estimate covers 2048"),
         ([SNAKE, "-o", "no/such/folder.txt"], "cannot write"),
     ],
 )

@@ -45,6 +45,8 @@ def by_definition(shape, p4, below):
         ((2, 2), None, None),
         ((2, 2), None, 16),
         ((3, 2), 0, 8),
+        ((1, 5), None, 16),
+        ((5, 2), 1, 8),
         ((3, 3), 1, 8),
         pytest.param((2, 3), None, None, marks=slow),
         pytest.param((3, 3), None, 16, marks=slow),
@@ -59,7 +61,7 @@ def test_the_count_is_that_of_brute_force(shape, p4, below):
 
 @pytest.mark.parametrize("p4", [None, 0, 1])
 def test_the_superset_holds_every_state(p4):
-    for shape in (1, 3), (2, 2):
+    for shape in (1, 3), (2, 2), (5, 1):
         superset = Superset(*shape, get_rules(p4=p4))
         assert all(board in superset for board in played_out(*shape, p4))
     superset = Superset(4, 4, get_rules(p4=p4), below=8)  # where two tiles in the middle touch no wall

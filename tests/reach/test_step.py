@@ -1,6 +1,7 @@
 """The compiled backward step against the forward rules, in both directions, and the invariants that prune it."""
 
 from itertools import islice, pairwise, product
+from math import prod
 from random import Random
 
 import pytest
@@ -25,6 +26,7 @@ from toolkit.reach.search import Exhaustive, roots
 from toolkit.reach.tables import tables
 
 SHAPES = [shape for shape in product(range(1, 5), repeat=2) if shape != (1, 1)]
+LONG_SHAPES = [shape for shape in product(range(1, 17), repeat=2) if max(shape) > 4 and prod(shape) <= 16]
 
 
 def random_afterstates(game, seed):
@@ -55,13 +57,27 @@ def test_the_step_lists_exactly_the_predecessors_of_the_plain_rules(p4):
     assert sum(check_both_directions(game_of(*shape, p4), 12 if p4 is None else 3) for shape in SHAPES) > 200
 
 
+@pytest.mark.parametrize(("shape", "p4"), [((1, 9), None), ((12, 1), 0), ((2, 8), None), ((5, 2), 1), ((3, 5), None)])
+def test_so_does_the_step_for_long_shapes(shape, p4):
+    assert check_both_directions(game_of(*shape, p4), 8)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", LONG_SHAPES)
+def test_the_step_on_many_boards_of_long_shapes(shape):
+    assert sum(check_both_directions(game_of(*shape, p4), 60 if p4 is None else 10) for p4 in (None, 0, 1))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_step_on_many_boards(shape):
     assert sum(check_both_directions(game_of(*shape, p4), 300 if p4 is None else 50) for p4 in (None, 0, 1))
 
 
-@pytest.mark.parametrize(("shape", "p4"), [((4, 4), None), ((3, 4), 0), ((4, 2), 1), ((1, 4), None), ((3, 1), None)])
+@pytest.mark.parametrize(
+    ("shape", "p4"),
+    [((4, 4), None), ((3, 4), 0), ((4, 2), 1), ((1, 4), None), ((3, 1), None), ((7, 2), None), ((1, 13), None)],
+)
 def test_every_move_of_a_game_can_be_taken_back(shape, p4):
     game = game_of(*shape, p4)
     afterstates = [after for _, after in history(random_game(*shape, game.rules, seed=5))][:-1]
@@ -70,7 +86,7 @@ def test_every_move_of_a_game_can_be_taken_back(shape, p4):
 
 
 @pytest.mark.parametrize("p4", [None, 0, 1])
-@pytest.mark.parametrize("shape", [(1, 2), (3, 1), (1, 4), (2, 2)])
+@pytest.mark.parametrize("shape", [(1, 2), (3, 1), (1, 4), (2, 2), (5, 1)])
 def test_no_state_or_afterstate_of_a_tiny_game_breaks_an_invariant(shape, p4):
     game = game_of(*shape, p4)
     for state in played_out(*shape, p4):

@@ -18,7 +18,7 @@ from tests.support.variants import (
 )
 from toolkit.errors import InputError, Unsupported
 from toolkit.games import get_rules
-from toolkit.reach import Superset, decide, estimate_states
+from toolkit.reach import Superset, decide, estimate_states, ruled_out
 from toolkit.reach.__main__ import main
 
 STANDARD = get_rules("2048")
@@ -77,20 +77,46 @@ def test_a_checkpoint_tells_rules_of_one_name_apart(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([BOARD, "--wall", "0,0"], "its walls"),
-        (["--estimate", "2", "2", "--samples", "9", "--depth", "2"], "its depth"),
+        ([BOARD, "--wall", "0,0"], "no walls"),
+        (["--estimate", "2", "2", "--samples", "9", "--depth", "2"], "no boxes"),
         ([BOARD, "--odds", "2:0.5,8:0.5"], "its dealer"),
-        ([BOARD, "--game", "chess"], "unknown game 'chess', and the backward search covers only 2048"),
-        (["3 1/2 ."], "covers only 2048; give --notation ranks"),
-        (['{"game": "threes", "board": [[3, 1]]}'], "covers only 2048"),
+        ([BOARD, "--game", "chess"], "unknown game 'chess': choose 2048, threes or fives"),
+        (["3 1/2 ."], "give --game threes, --game fives or --notation ranks"),
+        (["89 2/2 ."], "covers only 2048, threes or fives"),
+        (["3 1/2 .", "--game", "threes-kylen314"], "differs in its final tile, dealer"),
+        (['{"game": "threes", "board": [[3, 1]]}'], "give --game threes"),
     ],
 )
-def test_the_command_refuses_and_suggests_no_other_game(capsys, arguments, message):
+def test_the_command_refuses_and_suggests_only_games_that_it_takes(capsys, arguments, message):
     assert main([*arguments, "--json"]) == 2
     error = json.loads(capsys.readouterr().out)["error"]
     assert message in error
-    assert "--game" not in error
     assert "fibonacci" not in error
+
+
+def test_the_help_lists_no_flag_that_is_always_refused(capsys):
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    assert not {"--wall", "--depth"} & set(capsys.readouterr().out.replace("[", " ").split())
+
+
+@pytest.mark.parametrize(
+    ("rules", "part"),
+    [
+        (get_rules("threes", deck=(4, 3, 4)), "deck"),
+        (get_rules("threes", deck=(4, 4, 0)), "deck"),
+        (get_rules("threes", deck=(13, 13, 13)), "deck"),
+        (get_rules("threes", bonus_odds=1), "bonus odds"),
+        (get_rules("threes", walls=[(0, 0)]), "walls"),
+        (replace(get_rules("threes-kylen314"), final_rank=15), "dealer"),
+        (replace(get_rules("threes"), spawns_in_lanes=False), "spawn place"),
+        (replace(get_rules("fives"), final_rank=None), "final tile"),
+    ],
+)
+def test_other_rules_of_threes_are_refused_and_rule_nothing_out(rules, part):
+    with pytest.raises(Unsupported, match=f"differs in its {part}\\."):
+        decide(". 2 2/2 2 2", rules)
+    assert ruled_out(". 2 2/2 2 2", rules) is None
 
 
 def test_without_numbas_compiler_there_is_no_traceback():

@@ -1,14 +1,14 @@
 """What the tests of `toolkit.reach` share. The backward step here uses nothing but the forward rules."""
 
-from collections import defaultdict
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 
 from toolkit.games import DIRECTIONS, Board, get_rules
 from toolkit.games.board import transposed
-from toolkit.reach.invariants import ShapedGame
+from toolkit.reach.coverage import searched_game
+from toolkit.reach.deciding import at_a_glance, conclusion, start_search
 from toolkit.reach.kernels import CELL, LINK, RANK, SLIDE
 from toolkit.reach.kernels.searches import exhaust
 from toolkit.reach.kernels.step import workspace
@@ -21,12 +21,22 @@ _SCRATCH, _OUT = (np.zeros(array.shape, np.int64) for array in workspace())
 
 
 def game_of(rows, cols, p4=None):
-    return ShapedGame.checked(get_rules(p4=p4), rows, cols)
+    return searched_game(get_rules(p4=p4), rows, cols)
 
 
-def all_boards(rows, cols, top_rank):
+def decided(board, game, hint=()):
+    """As `decide`, without its thread and its clock."""
+    if (decision := at_a_glance(board, game, hint)) is None:
+        search = start_search(board, game, hint)
+        while not search.finished:
+            search.step()
+        decision = conclusion(search, "", hint)
+    return decision
+
+
+def all_boards(rows, cols, top_rank, tiles=TILES):
     lines = list(product(range(top_rank + 1), repeat=cols))
-    return (Board(grid, TILES) for grid in product(lines, repeat=rows))
+    return (Board(grid, tiles) for grid in product(lines, repeat=rows))
 
 
 def enumerated(rows, cols, p4=None):
@@ -51,7 +61,7 @@ def played_out(rows, cols, p4=None):
 def _predecessor_nodes(after, game):
     """What the step leaves in its output array when the exhaustive search's own kernel expands this afterstate."""
     nodes, keys, slots = np.zeros((2, 4), np.int64), np.zeros((2, 2), np.int64), np.zeros(4, np.int32)
-    nodes[1, :2] = words(after)
+    nodes[1, :2] = words(after, game)
     exhaust(tables(game), nodes[:0], nodes, keys, slots, 1, 2, 2, _SCRATCH, _OUT)
     end = next(end for end in (256, 4096, len(_OUT)) if not _OUT[end - 1, LINK])  # no link is 0
     found = _OUT[: np.count_nonzero(_OUT[:end, LINK])].copy()
@@ -62,29 +72,33 @@ def _predecessor_nodes(after, game):
 def compiled_predecessors(after, game):
     """(earlier afterstate, cell, rank, direction) for each."""
     return [
-        (board_of(node, game), divmod(link >> CELL & 15, 4), link >> RANK & 3, DIRECTIONS[link >> SLIDE & 3])
+        (board_of(node, game), divmod(link >> CELL & 15, game.stride), link >> RANK & 3, DIRECTIONS[link >> SLIDE & 3])
         for node in _predecessor_nodes(after, game).tolist()
         for link in [node[LINK]]
     ]
 
 
 def lists_predecessor(after, earlier, game):
-    return (_predecessor_nodes(after, game)[:, :2] == words(earlier)).all(axis=1).any()
+    return (_predecessor_nodes(after, game)[:, :2] == words(earlier, game)).all(axis=1).any()
 
 
 @cache
-def _lines_before(length, top_rank):
-    before = defaultdict(list)
-    for line in product(range(top_rank + 1), repeat=length):
-        before[RULES.slide_rule(line, TILES)[0]].append(line)
-    return before
+def _lines_before(lane):
+    """Of all lines whose tiles are those of the lane or their halves, in that order, those that slide into it."""
+    before = []
+    for parts in product(*([(rank,), (rank - 1, rank - 1)][: 1 + (rank > 1)] for rank in lane if rank)):
+        tiles = sum(parts, ())
+        for places in combinations(range(len(lane)), len(tiles)):
+            before.append(tuple(tiles[places.index(place)] if place in places else 0 for place in range(len(lane))))
+    return [line for line in before if RULES.slide_rule(line, TILES)[0] == lane]
 
 
 def is_packed(board):
     """Some slide moves nothing once no two tiles are equal."""
     numbers = iter(range(1, 99))
     distinct = Board(tuple(tuple(rank and next(numbers) for rank in line) for line in board.ranks), TILES)
-    return bool(board.top_rank) and len(RULES.slides(distinct)) < 4
+    directions = 2 if 1 in board.shape and max(board.shape) > 4 else 4  # as `ShapedGame.directions`
+    return bool(board.top_rank) and len(RULES.slides(distinct)) < directions
 
 
 def without_a_spawn(state, game):
@@ -108,7 +122,7 @@ def plain_predecessors(after, game):
     for direction in DIRECTIONS:
         turn, step = transposed if direction in "UD" else tuple, -1 if direction in "RD" else 1
         lanes = [line[::step] for line in turn(after.ranks)]
-        for lines in product(*(_lines_before(len(lane), game.top_rank)[lane] for lane in lanes)):
+        for lines in product(*(_lines_before(lane) for lane in lanes)):
             state = Board(turn(line[::step] for line in lines), TILES)
             if state != after:
                 found |= {earlier for earlier in without_a_spawn(state, game) if obeys_invariants(earlier, game)}
@@ -117,10 +131,10 @@ def plain_predecessors(after, game):
 
 def history(record):
     """(state, afterstate) for each move of a game, and then (the last state, None)."""
-    rules = record.rules
-    board = Board.empty(*record.shape, TILES).with_ranks({(row, col): TILES.rank(v) for row, col, v in record.start})
+    rules, rank = record.rules, record.rules.tiles.rank
+    board = rules.empty_board(*record.shape).with_ranks({(row, col): rank(value) for row, col, value in record.start})
     for direction, ((row, col, value),) in record.moves:
         after = rules.slide(board, direction).board
         yield board, after
-        board = after.with_ranks({(row, col): TILES.rank(value)})
+        board = after.with_ranks({(row, col): rank(value)})
     yield board, None

@@ -1,30 +1,34 @@
-"""Can this board occur in a game of 2048? Or, with --estimate: how many boards can? Covers up to 4x4.
+"""Can this board occur in a game of 2048 or Threes!? Or, with --estimate: how many boards of 2048 can?
 
+It covers 2048 on up to 16 cells, and Threes! on up to 4x4.
 The answer is yes, with a whole game; no, with a reason; or unknown, which exits with status 3.
 """
 
 import re
 import sys
-from argparse import ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from typing import NoReturn
 
 from toolkit._cli import ANSWERED, UNKNOWN, Command, Reply, check_not_empty, note_unwritten, tile
 from toolkit.errors import InputError
-from toolkit.formats import read_board, write_record
+from toolkit.formats import write_record
 from toolkit.formats.text import check_outputs, quoted
 from toolkit.reach import decide, estimate_states
 from toolkit.reach.api import DEFAULT_SECONDS
-from toolkit.reach.invariants import covered_rules, suggesting_no_other_game
+from toolkit.reach.coverage import COVERED_GAMES, covered_rules, suggesting_covered_games
 from toolkit.reach.sampling import DEFAULT_WORK
 
 EXAMPLES = """
   python -m toolkit.reach "2 4 8 16/256 128 64 32/512 1K 2K 4K/. . . 2" -o game.txt
   python -m toolkit.reach "2 . . ./. . . ./. . . ./. . . 2K"
   python -m toolkit.reach "512 256 64 32/4 8 16 32/2 4 . ./. . 2 ." --score 50000
+  python -m toolkit.reach "3 . 2 1/6 1 . ./. 24 . 3/2 . . ." --game threes --next 2
+  python -m toolkit.reach "2 4 8 16 32 64 128 256/. . . . . . . 2"
   python -m toolkit.reach --estimate 3 3 --samples 2000
   python -m toolkit.reach --estimate 4 4 --samples 20000 --full 500 --below 2048 --checkpoint run.json
 """
-FOR_BOARD = ("score", "seconds", "output", "size", "notation")
+FOR_BOARD = ("next", "score", "seconds", "output", "size", "notation")
 FOR_ESTIMATE = ("samples", "full", "below", "seed", "work", "threads", "checkpoint")
 
 
@@ -35,7 +39,10 @@ def _score(text: str) -> int:
     return int(re.sub(r"\D", "", text))
 
 
-@suggesting_no_other_game()
+def _no_other_shape(_: str) -> NoReturn:
+    raise ArgumentTypeError("the backward search covers no walls and no boxes. For a short game there, try toolkit.sat")
+
+
 def _answer(args: Namespace) -> Reply:
     check_not_empty(args, "board")
     if (args.board is None) == (args.estimate is None):
@@ -43,16 +50,25 @@ def _answer(args: Namespace) -> Reply:
     others, place = (FOR_BOARD, "a BOARD") if args.estimate else (FOR_ESTIMATE, "--estimate")
     if misplaced := next((name for name in others if getattr(args, name) is not None), None):
         raise InputError(f"--{misplaced} goes with {place}")
-    rules = covered_rules(Command.rules(args))
+    with suggesting_covered_games():
+        rules = covered_rules(Command.rules(args))
     if args.estimate:
         if args.samples is None:
             raise InputError("--estimate needs --samples N")
         given = {name: getattr(args, name) for name in FOR_ESTIMATE if getattr(args, name) is not None}
         return Reply(estimate_states(args.estimate[0], args.estimate[1], rules, progress=not args.quiet, **given))
     check_outputs({"the record": args.output}, {"the board": args.board})
-    board = read_board(args.board, rules, shape=Command.size(args), notation=args.notation)
     seconds = DEFAULT_SECONDS if args.seconds is None else args.seconds
-    decision = decide(board, rules, score=args.score, seconds=seconds, progress=not args.quiet)
+    decision = decide(
+        args.board,
+        rules,
+        next=args.next and " ".join(args.next),
+        score=args.score,
+        seconds=seconds,
+        progress=not args.quiet,
+        shape=Command.size(args),
+        notation=args.notation,
+    )
     if args.output is not None:
         if decision.record:
             write_record(decision.record, args.output)
@@ -65,11 +81,16 @@ def _answer(args: Namespace) -> Reply:
 def main(argv: Sequence[str] | None = None) -> int:
     command = Command("toolkit.reach", __doc__, EXAMPLES)
     command.add_argument("board", nargs="?", metavar="BOARD", help="a file, - for standard input, or the board itself")
-    command.add_rules(["2048"])
+    command.add_rules(COVERED_GAMES)
+    unlisted = command.add_argument_group(conflict_handler="resolve")  # other commands have these, so say why not here
+    unlisted.add_argument("--wall", "--depth", dest="wall", type=_no_other_shape, help=SUPPRESS)
+    command.set_defaults(depth=None)
+    command.add_bonus_odds()
     command.add_argument("--size", metavar="ROWSxCOLS", help="needed for a flat run of cells that is not square")
     command.add_notation()
     command.add_argument("--quiet", action="store_true", help="show no progress")
     add = command.add_argument_group("deciding a board").add_argument
+    add("--next", nargs="+", metavar="TILE", help="Threes!: the hinted card, + for a bonus, or a bonus's values")
     add("--score", type=_score, metavar="N", help="also say whether this score is impossible for the board")
     add("--seconds", type=float, metavar="N", help=f"answer unknown after this long; default: {DEFAULT_SECONDS}")
     add("-o", "--output", metavar="RECORD", help="write the game here")

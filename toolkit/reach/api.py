@@ -1,5 +1,7 @@
 """Deciding whether a board can occur, and estimating how many can."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -7,13 +9,15 @@ from toolkit._budget import Budget
 from toolkit._engine.resources import thread_count
 from toolkit._progress import brief_interrupt
 from toolkit.errors import InputError, TooLarge
-from toolkit.formats.text import Source
-from toolkit.games import Rules
-from toolkit.games.board import whole_number
-from toolkit.reach.deciding import at_a_glance, judged_claim, timed_search
-from toolkit.reach.invariants import ShapedGame, covered_rules, suggesting_no_other_game
+from toolkit.formats.boards import read_hinted_board
+from toolkit.formats.text import Source, place
+from toolkit.games import Board, Rules, get_rules
+from toolkit.games.board import Line, whole_number
+from toolkit.reach.coverage import covered_rules, on_any_shape, sampled_game, searched_game, suggesting_covered_games
+from toolkit.reach.deciding import at_a_glance, first_broken, judged_claim, timed_search
 from toolkit.reach.results import Decision, StateEstimate
 from toolkit.reach.sampling import DEFAULT_WORK, Sampling, estimate_of, sample_outcomes
+from toolkit.reach.threes.hints import ANY_BONUS, given_hint
 from toolkit.replay.given import given_board
 
 DEFAULT_SECONDS = 120
@@ -24,27 +28,102 @@ def decide(
     board: Any,
     game: str | Rules = "2048",
     *,
+    next: int | Iterable[int] | str | None = None,
     score: int | None = None,
     seconds: float | None = DEFAULT_SECONDS,
     progress: bool = False,
+    shape: tuple[int, int] | None = None,
+    notation: str | None = None,
 ) -> Decision:
-    """Decide whether a game of 2048 can stand on this board, with the player to move. It takes up to 4x4.
+    """Decide whether a game of 2048 or Threes! can stand on this board, with the player to move.
 
-    `board` is a `Board`, its rows, its text or its file. A claimed `score` is judged in the result's `claim`.
-    After `seconds`, which do not count loading the kernels, or after Ctrl-C, the answer is unknown.
+    Parameters
+    ----------
+    board
+        A `Board`, its rows, its text or its file: up to 16 cells, and in Threes! up to 4x4. The text of a Threes!
+        board may come with its hint, on a line such as `next: 2`.
+    game
+        2048, Threes! or Fives, by name or as `Rules`.
+    next
+        The hint of Threes!: a card, `"bonus"`, or the values that a bonus may have. By default, any.
+    score
+        A claimed score, which is judged in the result's `claim`.
+    seconds
+        After this long, not counting the loading of the kernels, or after Ctrl-C, the answer is unknown.
+    progress
+        Whether to show how far the search has come.
+    shape, notation
+        As for `read_board`.
 
+    Returns
+    -------
+    Decision
+        Yes with a whole game, no with a reason, or unknown.
+
+    Examples
+    --------
     >>> decide("8 16/32 64").invariant, decide("4 8/32 16").answer
     ('envelope', 'yes')
+    >>> decide("1 1/1 1", "threes").answer, decide("1 1/1 1", "threes", next=1).invariant
+    ('yes', 'hint')
     """
     rules = covered_rules(game)
-    with suggesting_no_other_game():
-        board = rules.board(given_board(board, rules))
-    checked, score = ShapedGame.checked(rules, *board.shape), None if score is None else whole_number(score, "score", 0)
+    board, hint = _board_and_hint(board, rules, next, shape, notation)
+    checked, score = searched_game(rules, *board.shape), None if score is None else whole_number(score, "score", 0)
     Budget(seconds)  # refuses a bad limit even where no search is needed
-    decision = at_a_glance(board, checked)
+    decision = at_a_glance(board, checked, hint)
     if decision is None:
-        decision = timed_search(board, checked, seconds, progress)
+        decision = timed_search(board, checked, hint, seconds, progress)
+    if hint:
+        decision = replace(decision, next=() if hint == ANY_BONUS else tuple(map(rules.tiles.value, hint)))
     return decision if score is None else replace(decision, claim=judged_claim(score, decision))
+
+
+@suggesting_covered_games()
+def _board_and_hint(
+    given: Any, rules: Rules, hinted: Any, shape: tuple[int, int] | None, notation: str | None
+) -> tuple[Board, Line]:
+    if hinted is not None and not rules.cards:
+        raise InputError(f"{rules.name} shows no hint; --next needs --game threes")
+    if isinstance(given, str | os.PathLike):
+        board, values = read_hinted_board(given, rules, shape=shape, notation=notation)
+    else:
+        board, values = given_board(given, rules), None
+    pasted = given_hint(values, rules)
+    with place("--next"):
+        hint = given_hint(hinted, rules)
+    if hint and pasted and hint != pasted:
+        raise InputError("the board comes with a hint of its own, and --next gives another; drop one of them")
+    return board, hint or pasted
+
+
+def ruled_out(board: Any, game: str | Rules = "2048", *, next: int | Iterable[int] | str | None = None) -> str | None:
+    """Say why an invariant rules a board out. It makes no search, loads no numba, and takes a board of any size.
+
+    Parameters
+    ----------
+    board, game, next
+        As for `decide`.
+
+    Returns
+    -------
+    str or None
+        The reason in words. None does not mean that the board can occur: it breaks no invariant, or `decide` does not
+        cover its rules.
+
+    Examples
+    --------
+    >>> ruled_out("8 8/16 .")
+    'every move ends with a new 2 or 4, and this board has none'
+    """
+    rules = get_rules(game)
+    board, hint = _board_and_hint(board, rules, next, None, None)
+    try:
+        covered_rules(rules).opening_sizes(*board.shape)
+    except InputError:
+        return None
+    broken = first_broken(board, on_any_shape(rules, board.shape), hint)
+    return broken[1] if broken else None
 
 
 @brief_interrupt("estimating the states")
@@ -72,7 +151,7 @@ def estimate_states(
     >>> found.low <= 110 <= found.high, found.unknown
     (True, 0)
     """
-    checked = ShapedGame.checked(game, rows, cols)
+    checked = sampled_game(game, rows, cols)
     if (samples := whole_number(samples, "samples", 1)) > MAX_SAMPLES:
         raise TooLarge(f"samples may be at most {MAX_SAMPLES:,}")
     if (full := samples if full is None else whole_number(full, "full", 1)) > samples:

@@ -1,42 +1,59 @@
-"""The game in question, and what each of its boards obeys, in plain Python. docs/reachability.md has the proofs."""
+"""A game of 2048, and what each of its boards obeys, in plain Python. docs/reachability.md has the proofs."""
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 from toolkit._results import alternatives, plural
-from toolkit.errors import InputError, TooLarge, Unsupported
-from toolkit.games import Board, Rules, get_rules
-from toolkit.games.board import Cell, checked_shape, lanes
+from toolkit.games import DIRECTIONS, Board, Rules, get_rules
+from toolkit.games.board import Cell, lanes, transposed
 from toolkit.games.contract import PARTS, differences, independent_odds, overridden
 from toolkit.theory.envelope import spawn_ranks
 
-SIDE = 4  # every board lies in the top left of a frame of this side
+SIDE = 4  # a board that is not long lies in the top left of a frame of this side
+MOST_CELLS = SIDE**2
+COVERED = "2048 on a rectangle, with two opening tiles and spawns of 2 or 4"
 
 
-def frame_index(cell: Cell) -> int:
-    return SIDE * cell[0] + cell[1]
+def uncovered_parts(rules: Rules) -> list[str]:
+    """Those in which the rules differ from 2048 in a way that the search cannot honour."""
+    changed = [PARTS[part] for part in differences(rules, get_rules("2048")) if part != "dealer"]
+    changed += [f"method {name}" for name in overridden(rules)]
+    spawns = {rank for rank, _ in independent_odds(rules.dealer) or ()}
+    openings = {rules.dealer.opening_sizes(*shape) for shape in product(range(1, MOST_CELLS + 1), repeat=2)}
+    return changed + ["dealer"] * (spawns not in ({1}, {2}, {1, 2}) or openings != {range(2, 3)})
 
 
 @dataclass(frozen=True)
 class ShapedGame:
+    """Rules without `uncovered_parts`, on one shape."""
+
     rules: Rules
     shape: tuple[int, int]
-    spawns: tuple[int, ...]  # ranks, rising
 
-    @classmethod
-    def checked(cls, game: str | Rules, rows: int, cols: int) -> "ShapedGame":
-        rules = covered_rules(game)
-        rows, cols = checked_shape(rows, cols)
-        if max(rows, cols) > SIDE:
-            raise TooLarge(
-                f"{rows}x{cols} is too large: the backward search covers up to {SIDE} rows and {SIDE} columns. "
-                "For a short game on a larger board, try toolkit.sat"
-            )
-        return cls(rules, (rows, cols), tuple(spawn_ranks(rules)))
+    @cached_property
+    def spawns(self) -> tuple[int, ...]:
+        """Ranks, rising."""
+        return tuple(spawn_ranks(self.rules))
+
+    @property
+    def is_long(self) -> bool:
+        return max(self.shape) > SIDE
+
+    @property
+    def stride(self) -> int:
+        """How far apart the rows lie in masks and in the kernels' words."""
+        return self.shape[1] if self.is_long else SIDE
+
+    def index(self, cell: Cell) -> int:
+        return self.stride * cell[0] + cell[1]
+
+    @cached_property
+    def directions(self) -> tuple[str, ...]:
+        """Nothing slides across a single line. A short one keeps those slides, on which its stored samples depend."""
+        return tuple(one for one in DIRECTIONS if self.shape[one in "LR"] > 1 or not self.is_long)
 
     @property
     def cells(self) -> int:
@@ -56,11 +73,12 @@ class ShapedGame:
 
     @cached_property
     def packed(self) -> dict[str, frozenset[int]]:
-        """For each slide, the sets of filled cells that it can leave, as masks over the frame."""
+        """For each slide, the sets of filled cells that it can leave, as masks."""
         masks = {}
-        for direction, lines in lanes(*self.shape).items():
+        for direction in self.directions:
+            lines = lanes(*self.shape)[direction]
             fillings = [
-                [sum(1 << frame_index(cell) for cell in line[:tiles]) for tiles in range(len(line) + 1)]
+                [sum(1 << self.index(cell) for cell in line[:tiles]) for tiles in range(len(line) + 1)]
                 for line in lines
             ]
             masks[direction] = frozenset(map(sum, product(*fillings))) - {0}
@@ -75,48 +93,24 @@ class ShapedGame:
         return f"{self.rules} on {self.shape[0]}x{self.shape[1]}"
 
 
-def covered_rules(game: str | Rules) -> Rules:
-    with suggesting_no_other_game():
-        rules = get_rules(game)
-    changed = [PARTS[part] for part in differences(rules, get_rules("2048")) if part != "dealer"]
-    changed += [f"method {name}" for name in overridden(rules)]
-    spawns = {rank for rank, _ in independent_odds(rules.dealer) or ()}
-    openings = {rules.dealer.opening_sizes(*shape) for shape in product(range(1, SIDE + 1), repeat=2)}
-    if spawns not in ({1}, {2}, {1, 2}) or openings != {range(2, 3)}:
-        changed.append("dealer")
-    if changed:
-        raise Unsupported(
-            "the backward search covers 2048 on a rectangle, with two opening tiles and spawns of 2 or 4; "
-            f"not {rules}, which differs in its {', '.join(changed)}. "
-            "For a short game under other rules, try toolkit.sat"
-        )
-    return rules
-
-
-@contextmanager
-def suggesting_no_other_game() -> Iterator[None]:
-    """The readers of names and boards advise games that the backward search would refuse next."""
-    try:
-        yield
-    except InputError as error:
-        if cause := re.match(r"unknown game .*?(?=: choose )|.*?(?=; give --game )", str(error)):
-            ranks = "; give --notation ranks if the numbers are exponents" * ("--notation ranks" in str(error))
-            raise InputError(f"{cause[0]}, and the backward search covers only 2048{ranks}") from None
-        raise
-
-
 def is_opening(board: Board, game: ShapedGame) -> bool:
     ranks = board.tile_ranks()
     return len(ranks) == 2 and all(rank in game.spawns for rank in ranks)
 
 
-def last_spawns(board: Board, game: ShapedGame) -> Iterator[tuple[Cell, int]]:
+def last_spawns(board: Board, game: ShapedGame) -> list[tuple[Cell, int]]:
     """The tiles that could have spawned last: without one of them, the board is packed against a wall."""
-    tiles = {(row, col): rank for row, line in enumerate(board.ranks) for col, rank in enumerate(line) if rank}
-    filled = sum(1 << frame_index(cell) for cell in tiles)
-    for cell, rank in tiles.items():
-        if rank in game.spawns and filled ^ (1 << frame_index(cell)) in game.layouts:
-            yield cell, rank
+    found = set()
+    for direction in game.directions:
+        lines, step = board.ranks if direction in "LR" else transposed(board.ranks), 1 if direction in "LU" else -1
+        loose = [lane for lane, line in enumerate(lines) if not all(line[::step][: len(line) - line.count(0)])]
+        if len(loose) > 1:
+            continue
+        for lane in loose or range(len(lines)):
+            places = [place for place, rank in enumerate(lines[lane]) if rank][::step]
+            if places and lines[lane][places[-1]] in game.spawns and all(lines[lane][::step][: len(places) - 1]):
+                found.add((lane, places[-1]) if direction in "LR" else (places[-1], lane))
+    return [((row, col), board.ranks[row][col]) for row, col in sorted(found)]
 
 
 def crowded_rank(ranks: Sequence[int], game: ShapedGame) -> int | None:
@@ -143,15 +137,16 @@ def broken_invariant(board: Board, game: ShapedGame) -> tuple[str, str] | None:
         )
     if min(ranks) > game.spawns[-1]:
         return "spawn", f"every move ends with a new {spawned}, and this board has none"
-    if not any(last_spawns(board, game)):
+    if not last_spawns(board, game):
         return "packed", (
             f"a slide packs the tiles against a wall, and whichever {spawned} spawned last, the others are not packed"
         )
-    for rank in sorted(set(ranks) - set(game.spawns)):
-        smaller = sum(1 << other for other in ranks if other < rank)
-        if smaller < (needed := game.supply(rank) + (1 << game.spawns[0])):
+    smaller = 0
+    for rank, count in sorted(Counter(ranks).items()):
+        if rank not in game.spawns and smaller < (needed := game.supply(rank) + (1 << game.spawns[0])):
             return "supply", (
                 f"the last {rank - game.spawns[-1]} spawns are too recent to be part of a {label(rank)}, so the tiles "
                 f"below {label(rank)} must add up to {needed} or more, and here they add up to {smaller}"
             )
+        smaller += count << rank
     return None

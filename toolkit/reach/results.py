@@ -23,11 +23,12 @@ class ScoreClaim:
 
 @dataclass(frozen=True)
 class Decision(YesOrNo):
-    """`answer` is `yes`, `no` or `unknown`, and is about the board alone. The `record` of a yes has passed the referee.
+    """`answer` is `yes`, `no` or `unknown`, for the board with its hint. The `record` of a yes has passed the referee.
 
-    A no names its broken `invariant`, or else lists in `layers` how many afterstates could have come before the
-    board, up to symmetry, by their depth: how far their tile sum lies below the board's. `way_back` then leads, latest
-    first, to a deepest one. `depth` is the furthest that a search got.
+    A no names its broken `invariant`, or else lists in `layers` how many afterstates (in Threes!, positions) could
+    have come before the board, up to symmetry, by their depth: how far their tile sum lies below the board's.
+    `way_back` then leads, latest first, to a deepest one. `depth` is the furthest that a search got.
+    `next` is the hint that the question came with: the values that the next tile may have, or none for any bonus.
     """
 
     rules: Rules
@@ -41,6 +42,7 @@ class Decision(YesOrNo):
     layers: dict[int, int] = field(default_factory=dict, repr=False)
     way_back: tuple[Board, ...] = field(default=(), repr=False)
     claim: ScoreClaim | None = None
+    next: tuple[int, ...] | None = None
 
     @property
     def moves(self) -> int | None:
@@ -50,15 +52,25 @@ class Decision(YesOrNo):
         return [f"{self.answer}: {self.reason}", *([f"score: {self.claim.reason}"] if self.claim else [])]
 
     def __str__(self) -> str:
-        return "\n".join([*(fill(verdict, 100) for verdict in self._verdicts()), "", str(self.board)])
+        return "\n".join([*(fill(verdict, 100) for verdict in self._verdicts()), "", str(self.board), *self._hint()])
+
+    def _label(self, tile: int) -> str:
+        return self.rules.tiles.label(self.rules.tiles.rank(tile))
+
+    def _hint(self) -> list[str]:
+        """As it pastes back in."""
+        return [] if self.next is None else [f"next: {' '.join(map(self._label, self.next)) or '+'}"]
 
     def _parts(self) -> list[object]:
-        return [*self._verdicts(), self.board]
+        return [*self._verdicts(), self.board, *self._hint()]
 
     def to_json(self) -> dict[str, Any]:
         facts = {key: getattr(self, key) for key in ("answer", "reason", "invariant", "depth", "moves", "score")}
-        facts["layers"] = [{"depth": depth, "afterstates": count} for depth, count in self.layers.items()]
+        counted = "positions" if self.rules.cards else "afterstates"
+        facts["layers"] = [{"depth": depth, counted: count} for depth, count in self.layers.items()]
         facts["way_back"] = [board.to_json() for board in self.way_back]
+        if self.rules.cards:
+            facts["next"] = None if self.next is None else [*map(number_json, self.next)]
         if self.claim:
             lowest, highest = self.claim.range or (None, None)
             facts["claimed_score"] = number_json(self.claim.score)

@@ -21,7 +21,8 @@ from toolkit.errors import InputError, OutOfBudget
 from toolkit.formats.records import can_be_named
 from toolkit.formats.text import Source, check_outputs, place, plain_text, quoted, read_bytes, source_name, write_text
 from toolkit.games import GAMES, Rules
-from toolkit.reach.deciding import at_a_glance, conclusion, load_kernels, start_search
+from toolkit.reach.coverage import sampled_game
+from toolkit.reach.deciding import at_a_glance, conclusion, load_kernels
 from toolkit.reach.invariants import ShapedGame
 from toolkit.reach.results import StateEstimate
 from toolkit.reach.superset import Superset
@@ -57,7 +58,7 @@ class Sampling:
 
     @cached_property
     def game(self) -> ShapedGame:
-        return ShapedGame.checked(self.rules, self.rows, self.cols)
+        return sampled_game(self.rules, self.rows, self.cols)
 
     @cached_property
     def superset(self) -> Superset:
@@ -65,10 +66,12 @@ class Sampling:
 
     def outcome(self, index: int, in_full: bool) -> str:
         """The screen is the start of the full search, so it treats a sample alike whether or not that follows."""
+        from toolkit.reach.search import BackwardSearch  # numba loads on use
+
         board = self.superset.sample(index, self.seed)
         if (decision := at_a_glance(board, self.game)) is not None:
             return REFUTED if decision.answer == "no" else YES if in_full else PASSED
-        search = start_search(board, self.game)
+        search = BackwardSearch(board, self.game)
         while not search.finished and search.work < min(self.work, SCREEN_WORK) and search.depth < SCREEN_DEPTH:
             search.step()
         if search.layers or not in_full:

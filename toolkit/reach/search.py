@@ -1,4 +1,4 @@
-"""The two backward searches in turn. Their steps are short, and depend on the work done, never on a clock."""
+"""The two backward searches of 2048 in turn. Their steps are short, and depend on the work done, never on a clock."""
 
 from functools import lru_cache
 from random import Random
@@ -7,7 +7,7 @@ import numpy as np
 
 from toolkit.games import DIRECTIONS, Board, Move, Placement, Record
 from toolkit.games.record import placements
-from toolkit.reach.invariants import SIDE, ShapedGame, frame_index, last_spawns
+from toolkit.reach.invariants import ShapedGame, last_spawns
 from toolkit.reach.kernels import CELL, DEPTH, LINK, LOWER, PARENT, RANK, SLIDE, UPPER
 from toolkit.reach.kernels.searches import EXHAUSTED, FULL, OPENED, STARVED, TRIES, Stint, advance, exhaust
 from toolkit.reach.kernels.step import workspace
@@ -81,7 +81,7 @@ class BackwardSearch:
         moves = []
         while node:
             link = nodes.item(node, LINK)
-            moves.append(_move(direction, link >> CELL & 15, link >> RANK & 3))
+            moves.append(_move(direction, *divmod(link >> CELL & 15, self.game.stride), link >> RANK & 3))
             node, direction = link >> PARENT, DIRECTIONS[link >> SLIDE & 3]
         self.record = Record(self.game.rules, self.game.shape, placements(opening), tuple(moves))
         self.finished, self.depth = True, self.board.tile_sum - opening.tile_sum
@@ -91,14 +91,14 @@ def roots(board: Board, game: ShapedGame) -> Numbers:
     """The nodes for the board without its last spawn."""
     spawns = last_spawns(board, game)
     nodes = [
-        (*words(board.with_ranks({cell: 0})), frame_index(cell) << CELL | rank << RANK, 0) for cell, rank in spawns
+        (*words(board.with_ranks({cell: 0}), game), game.index(cell) << CELL | rank << RANK, 0) for cell, rank in spawns
     ]
     return np.array(nodes, np.int64).reshape(-1, 4)
 
 
 @lru_cache(maxsize=128)
-def _move(direction: str, cell: int, rank: int) -> Move:
-    return Move(direction, (Placement(*divmod(cell, SIDE), 1 << rank),))
+def _move(direction: str, row: int, col: int, rank: int) -> Move:
+    return Move(direction, (Placement(row, col, 1 << rank),))
 
 
 def warm_up(game: ShapedGame) -> None:

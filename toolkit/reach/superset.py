@@ -12,7 +12,8 @@ from typing import Any
 from toolkit._results import Result, facts
 from toolkit.games import Board, Rules
 from toolkit.games.board import whole_number
-from toolkit.reach.invariants import SIDE, ShapedGame, crowded_rank, is_opening, last_spawns
+from toolkit.reach.coverage import sampled_game
+from toolkit.reach.invariants import ShapedGame, crowded_rank, is_opening, last_spawns
 from toolkit.theory.counting import target_rank
 from toolkit.theory.envelope import cycle_of_each_cell
 
@@ -38,7 +39,7 @@ class Superset(Result):
     _top_rank: int = field(repr=False)
 
     def __init__(self, rows: int, cols: int, game: str | Rules = "2048", *, below: int | None = None) -> None:
-        checked = ShapedGame.checked(game, rows, cols)
+        checked = sampled_game(game, rows, cols)
         top_rank = checked.top_rank
         if below is not None:
             top_rank = min(top_rank, target_rank(below, checked.rules, least=8) - 1)
@@ -62,7 +63,7 @@ class Superset(Result):
             and game.spawns[0] <= min(ranks)
             and max(ranks) <= self._top_rank
             and not crowded_rank(ranks, game)
-            and (is_opening(board, game) or any(last_spawns(board, game)))
+            and (is_opening(board, game) or bool(last_spawns(board, game)))
         )
 
     def sample(self, index: int, seed: int = 0) -> Board:
@@ -104,7 +105,7 @@ class Superset(Result):
 def _fixed_counts(game: ShapedGame, top_rank: int) -> list[int]:
     """How many boards of the superset each symmetry fixes."""
     rows, cols = game.shape
-    cells = [1 << SIDE * row + col for row in range(rows) for col in range(cols)]
+    cells = [1 << game.index(cell) for cell in product(range(rows), range(cols))]
     last_cells: dict[int, int] = {first | second: 0 for first in cells for second in cells if first < second}
     for layout, cell in product(game.layouts, cells):  # by filled cells: those whose tile could have spawned last
         if not layout & cell:

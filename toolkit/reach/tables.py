@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit.games import DIRECTIONS, Board
-from toolkit.games.board import lanes
-from toolkit.reach.invariants import SIDE, ShapedGame, frame_index
+from toolkit.games.board import images, lanes
+from toolkit.reach.invariants import MOST_CELLS, SIDE, ShapedGame
 
 Numbers = NDArray[np.int64]
-Words = tuple[int, int]  # a byte for each cell of the frame: the upper two rows, and the lower two
+Words = tuple[int, int]  # a byte for each cell, by `ShapedGame.index`: the first eight, and the others
 
 RANKS = 18
+LONG_KEYS = 3**8  # for each slide on a long board; 2x8 has the most
 UNIT = 1024  # the cost of one tile. Costs are integers, so that every machine finds the same game
 
 
@@ -43,11 +44,15 @@ class Weights(NamedTuple):
 class Tables(NamedTuple):
     rows: int
     cols: int
+    is_long: bool
     low_spawn: int
     high_spawn: int
     walls: NDArray[np.uint8]  # by mask: a bit for each slide that can leave it
-    layouts: Numbers  # the packed masks, as seen along rows and then along columns, sorted by their key
-    first_layout: Numbers  # by axis and key: where those layouts start
+    layouts: Numbers  # the packed masks, as seen along each axis or, if long, along each slide; sorted by their key
+    first_layout: Numbers  # by that view and key: where those layouts start
+    cell_at: Numbers  # by slide: the cells, lane by lane from the wall
+    images: Numbers  # if long, by reflection or half turn: the cell that comes to each cell
+    corners: Numbers
     room: Numbers  # by rank
     supply: Numbers
     first_afterstates: Numbers  # (count, 2): the words of what a slide makes of an opening
@@ -58,14 +63,14 @@ class Tables(NamedTuple):
     weights: Numbers  # `Weights`, in UNITs
 
 
-def words(board: Board) -> Words:
-    whole = sum(rank << 8 * (SIDE * row + col) for row, line in enumerate(board.ranks) for col, rank in enumerate(line))
+def words(board: Board, game: ShapedGame) -> Words:
+    whole = sum(int.from_bytes(line, "little") << 8 * game.stride * row for row, line in enumerate(board.ranks))
     return whole & (2**64 - 1), whole >> 64
 
 
 def board_of(both: Words, game: ShapedGame) -> Board:
-    (rows, cols), cells = game.shape, (both[0] | both[1] << 64).to_bytes(SIDE**2, "little")
-    return Board(tuple(tuple(cells[SIDE * row : SIDE * row + cols]) for row in range(rows)), game.rules.tiles)
+    (rows, cols), cells = game.shape, (both[0] | both[1] << 64).to_bytes(MOST_CELLS, "little")
+    return Board(tuple(tuple(cells[game.stride * row :][:cols]) for row in range(rows)), game.rules.tiles)
 
 
 @lru_cache(maxsize=32)
@@ -73,7 +78,7 @@ def first_moves(game: ShapedGame) -> dict[Words, tuple[Board, str]]:
     """For each first afterstate, an opening and a slide that lead to it."""
     openings = (position.board for _, position in game.rules.opening_positions(*game.shape))
     return {
-        words(after.board): (opening, direction)
+        words(after.board, game): (opening, direction)
         for opening in openings
         for direction, after in game.rules.slides(opening).items()
     }
@@ -82,15 +87,22 @@ def first_moves(game: ShapedGame) -> dict[Words, tuple[Board, str]]:
 @lru_cache(maxsize=32)
 def tables(game: ShapedGame) -> Tables:
     weights = Weights()
-    walls = np.zeros(1 << SIDE**2, np.uint8)
-    for bit, direction in enumerate(DIRECTIONS):
-        walls[list(game.packed[direction])] |= 1 << bit
+    walls = np.zeros(1 << MOST_CELLS, np.uint8)
+    for direction, masks in game.packed.items():
+        walls[list(masks)] |= 1 << DIRECTIONS.index(direction)
+    rows, cols = game.shape
+    cell_at = [[game.index(cell) for line in lanes(rows, cols)[slide] for cell in line] for slide in DIRECTIONS]
     return Tables(
-        *game.shape,
+        rows,
+        cols,
+        game.is_long,
         game.spawns[0],
         game.spawns[-1],
         walls,
-        *_layouts(game),
+        *(_long_layouts(game, np.array(cell_at)) if game.is_long else _layouts(game)),
+        np.array(cell_at, np.int64),
+        _images(game),
+        np.array([*map(game.index, product((0, rows - 1), (0, cols - 1)))], np.int64),
         np.array([game.room(rank) for rank in range(RANKS)], np.int64),
         np.array([game.supply(rank) for rank in range(RANKS)], np.int64),
         np.array(list(first_moves(game)), np.int64).reshape(-1, 2),
@@ -109,7 +121,7 @@ def _reserve(game: ShapedGame, weights: Weights) -> Numbers:
 
 
 def _grids(masks: Numbers) -> Numbers:
-    return (masks[:, None] >> np.arange(SIDE**2) & 1).reshape(-1, SIDE, SIDE)
+    return (masks[:, None] >> np.arange(MOST_CELLS) & 1).reshape(-1, SIDE, SIDE)
 
 
 def _layouts(game: ShapedGame) -> tuple[Numbers, Numbers]:
@@ -118,36 +130,57 @@ def _layouts(game: ShapedGame) -> tuple[Numbers, Numbers]:
     seen = np.concatenate([grids, grids.transpose(0, 2, 1)])
     keys = seen.sum(axis=2) @ (SIDE + 1) ** np.arange(SIDE) + np.repeat([0, keys_per_axis], len(grids))
     order = np.argsort(keys, kind="stable")
-    masks = seen.reshape(len(seen), -1) @ (1 << np.arange(SIDE**2))
+    masks = seen.reshape(len(seen), -1) @ (1 << np.arange(MOST_CELLS))
     return masks[order].astype(np.int64), np.searchsorted(keys[order], np.arange(2 * keys_per_axis + 1)).astype(
         np.int64
     )
 
 
+def _long_layouts(game: ShapedGame, cell_at: Numbers) -> tuple[Numbers, Numbers]:
+    """A layout's key is its tiles per lane, as digits. Its mask has a bit for each cell in the order of `cell_at`."""
+    layouts, masks, keys = np.array(sorted(game.layouts), np.int64), [], []
+    for slide in map(DIRECTIONS.index, game.directions):
+        length, filled = game.shape[slide < 2], layouts[:, None] >> cell_at[slide] & 1
+        tiles = filled.reshape(len(layouts), -1, length).sum(axis=2)
+        masks.append(filled @ (1 << np.arange(game.cells)))
+        keys.append(LONG_KEYS * slide + tiles @ (length + 1) ** np.arange(game.cells // length))
+    order = np.argsort(all_keys := np.concatenate(keys), kind="stable")
+    return np.concatenate(masks)[order], np.searchsorted(all_keys[order], np.arange(4 * LONG_KEYS + 1)).astype(np.int64)
+
+
+def _images(game: ShapedGame) -> Numbers:
+    rows, cols = game.shape
+    turned = images(tuple(tuple(range(row * cols, (row + 1) * cols)) for row in range(rows)))[1:4]
+    return np.array([[*sum(image, ()), *range(game.cells, MOST_CELLS)] for image in turned], np.int64)
+
+
+def _line_masks(game: ShapedGame, direction: str) -> list[int]:
+    return [sum(1 << game.index(cell) for cell in line) for line in lanes(*game.shape)[direction]]
+
+
 def _raggedness(game: ShapedGame) -> NDArray[np.uint8]:
     """How far the tiles per line are from only rising or only falling."""
-    masks, by_axis = np.arange(1 << SIDE**2, dtype=np.uint16), []
-    for lines, first, step in ((game.shape[0], 0x000F, SIDE), (game.shape[1], 0x1111, 1)):
-        counts = np.array([np.bitwise_count(masks & first << step * line) for line in range(lines)], np.int8)
+    masks, by_axis = np.arange(1 << MOST_CELLS, dtype=np.uint16), []
+    for direction in "LU":
+        counts = np.array([np.bitwise_count(masks & cells) for cells in _line_masks(game, direction)], np.int8)
         changes = np.diff(counts, axis=0)
         by_axis.append(np.minimum(changes.clip(min=0).sum(axis=0), (-changes).clip(min=0).sum(axis=0)))
     return np.array(by_axis, np.uint8)
 
 
 def _full_lines(game: ShapedGame) -> NDArray[np.uint16]:
-    masks, full = np.arange(1 << SIDE**2), np.zeros((2, 1 << SIDE**2), np.uint16)
+    masks, full = np.arange(1 << MOST_CELLS), np.zeros((2, 1 << MOST_CELLS), np.uint16)
     for axis, direction in enumerate("LU"):
-        for line in lanes(*game.shape)[direction]:
-            cells = sum(1 << frame_index(cell) for cell in line)
+        for cells in _line_masks(game, direction):
             full[axis, masks & cells == cells] |= cells
     return full
 
 
 def _pull(game: ShapedGame, weights: Weights) -> Numbers:
     rows, cols = game.shape
-    pull = np.zeros((SIDE, SIDE, RANKS, 4), np.int16)
+    pull = np.zeros((MOST_CELLS, RANKS, 4), np.int16)
     heft = np.arange(RANKS) / 8 * weights.corner * UNIT
     for row, col in product(range(rows), range(cols)):
         steps = list(map(sum, product((row, rows - 1 - row), (col, cols - 1 - col))))
-        pull[row, col] = np.rint(np.outer(heft, steps))
-    return pull.view(np.int64).reshape(SIDE**2, RANKS)
+        pull[game.index((row, col))] = np.rint(np.outer(heft, steps))
+    return pull.view(np.int64).reshape(MOST_CELLS, RANKS)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from toolkit._compiling import borrowing, compiled, helper
 from toolkit._engine.kernels.words import signed
 from toolkit.reach.kernels import COST, DEPTH, LINK, LOWER, PARENT, RANK, UPPER
+from toolkit.reach.kernels.long_step import long_canonical, long_predecessors, rank_on
 from toolkit.reach.kernels.step import (
     ANY_COST,
     BYTES,
@@ -24,7 +25,7 @@ from toolkit.reach.kernels.step import (
     predecessors,
     scrambled,
 )
-from toolkit.reach.tables import RANKS, UNIT, Numbers, Tables, Weights
+from toolkit.reach.tables import RANKS, UNIT, Numbers, Tables, Weights, Words
 
 OPENED, PAUSED, STARVED, EXHAUSTED, FULL = range(5)
 RAGGED, ALONG, ACROSS, ONE_WALL = map(Weights._fields.index, ("ragged", "large_along", "large_across", "one_wall"))
@@ -34,6 +35,18 @@ SMALL = 3  # the highest rank that is not part of a board's outline
 TALLY = 2
 TRIES = 8  # boards to expand for each place in a layer, at most
 INDEX = (1 << 24) - 1
+
+
+@borrowing
+def step_back(upper: int, lower: int, highest: int, margin: int, game: Tables, scratch: Numbers, out: Numbers) -> int:
+    if game.is_long:
+        return long_predecessors(upper, lower, highest, margin, game, scratch, out)
+    return predecessors(upper, lower, highest, margin, game, scratch, out)
+
+
+@borrowing
+def least_image(upper: int, lower: int, game: Tables) -> Words:
+    return long_canonical(upper, lower, game.images) if game.is_long else canonical(upper, lower, game.rows, game.cols)
 
 
 @borrowing
@@ -55,9 +68,10 @@ def layout_cost(upper: int, lower: int, game: Tables) -> int:
             trouble = weights[BLOCKED] * (count_bits(in_row) + count_bits(in_column))
             trouble += weights[ENCLOSED] * count_bits(in_row & in_column)
             cost, share, large = cost + trouble * share // UNIT, share * weights[FADING] // UNIT, larger
-    top, bottom = upper, (lower if game.rows > 2 else upper) >> 32 * (game.rows - 1 & 1)
-    right = 8 * (game.cols - 1)
-    cost += weights[PINNED] * max(0, min(top & 255, top >> right & 255, bottom & 255, bottom >> right & 255) - SMALL)
+    least_corner = RANKS
+    for corner in range(4):
+        least_corner = min(least_corner, rank_on(upper, lower, game.corners[corner]))
+    cost += weights[PINNED] * max(0, least_corner - SMALL)
     pulls = 0
     for cell in range(8):
         pulls += game.pull[cell, upper >> 8 * cell & 255] + game.pull[cell + 8, lower >> 8 * cell & 255]
@@ -150,7 +164,7 @@ def expand(upper: int, lower: int, thorough: bool, level: int, game: Tables, scr
     if not thorough:
         highest = highest_split(upper, lower, game.weights[REACH] + level * game.weights[FURTHER] << game.low_spawn)
         margin = game.weights[MARGIN] * (1 + level)
-    return predecessors(upper, lower, highest, margin, game, scratch, out)
+    return step_back(upper, lower, highest, margin, game, scratch, out)
 
 
 @compiled
@@ -193,11 +207,11 @@ def advance(
             heap[0] = heap[size]
             sift(heap, signed(0), size)
             upper, lower = pools[pool, index, UPPER], pools[pool, index, LOWER]
-            large_upper, large_lower = canonical(outline(upper), outline(lower), game.rows, game.cols)
+            large_upper, large_lower = least_image(outline(upper), outline(lower), game)
             others = seen[slot_of(seen, slots, ~large_upper, large_lower), TALLY]  # negative, so no board's key
             if crowded and large_upper | large_lower and others >= alike:
                 continue
-            key_upper, key_lower = canonical(upper, lower, game.rows, game.cols)
+            key_upper, key_lower = least_image(upper, lower, game)
             slot = slot_of(seen, slots, key_upper, key_lower)
             if seen[slot, TALLY]:
                 continue
@@ -235,10 +249,12 @@ def exhaust(
         earlier, found = roots, len(roots)
         if done:
             upper, lower = nodes[done, UPPER], nodes[done, LOWER]
-            earlier, found = out, predecessors(upper, lower, signed(RANKS), signed(ANY_COST), game, scratch, out)
+            earlier, found = out, step_back(upper, lower, signed(RANKS), signed(ANY_COST), game, scratch, out)
+            if found == len(out):  # some may be missing
+                return FULL, done, count
         for index in range(found):
             upper, lower, link = earlier[index, UPPER], earlier[index, LOWER], earlier[index, LINK]
-            key_upper, key_lower = canonical(upper, lower, game.rows, game.cols)
+            key_upper, key_lower = least_image(upper, lower, game)
             slot = scrambled(key_upper, key_lower) & len(slots) - 1
             while slots[slot] and (keys[slots[slot], UPPER] != key_upper or keys[slots[slot], LOWER] != key_lower):
                 slot = slot + 1 & len(slots) - 1
