@@ -24,7 +24,7 @@ from measuring import MACHINE
 
 HARD = "toolkit.sat new:4x4 --game threes --tile 96 --moves 45"
 HOSTILE = "toolkit.sat new:4x4 --tile 32 --moves 20 --spawns hostile"
-LARGE = "toolkit.sat new:8x8 --tile 512 --moves 135"  # nine million clauses
+LARGE = "toolkit.sat new:8x8 --tile 512 --moves 177"  # nine million clauses
 SOLUTIONS = f'--from "{" ".join(map(str, range(1, 61)))}" --to "{" ".join(str(-x) for x in range(1, 61))}"'
 # The command, and the seconds after which it is to end.
 CASES = {
@@ -37,7 +37,7 @@ CASES = {
     "sat depqbf": (f"{HOSTILE} --solver depqbf", 2),
     "sat direct": (f"{HARD} --solver direct", 2),
     "sat direct, full memory": (f"{HARD} --solver direct", 40),
-    "sat direct, huge board": ("toolkit.sat new:1500x1500 --tile 64 --moves 40 --solver direct", 5),
+    "sat direct, huge board": ("toolkit.sat wide.txt --tile 64 --moves 40 --solver direct", 5),
     "sat large, encoding": (LARGE, 5),
     "sat large, cadical": (LARGE, 60),
     "sat large, kissat": (f"{LARGE} --solver kissat --dimacs f.cnf", 60),
@@ -61,7 +61,7 @@ CASES = {
 }
 
 
-def write_formulas(folder: Path) -> None:
+def write_inputs(folder: Path) -> None:
     def write(name: str, variables: int, clauses: list[list[int]], kinds: str = "") -> None:
         prefix = [f"{kinds[x % len(kinds)]} {x} 0" for x in range(1, variables + 1)] if kinds else []
         lines = [f"p cnf {variables} {len(clauses)}", *prefix, *(f"{' '.join(map(str, c))} 0" for c in clauses)]
@@ -71,6 +71,7 @@ def write_formulas(folder: Path) -> None:
         rng = Random(0)
         return [[rng.choice((x, -x)) for x in rng.sample(range(1, variables + 1), 3)] for _ in range(count)]
 
+    (folder / "wide.txt").write_text("\n".join([". 2 4 8 " * 250] * 1000))
     write("900.cnf", 80, random_clauses(80, 300))
     write("free.cnf", 60, [[x, -x - 1, x + 2] for x in range(1, 59)])
     write("largest.qdimacs", 4000, random_clauses(4000, 24_000), "ea")
@@ -82,7 +83,7 @@ def write_formulas(folder: Path) -> None:
 def overrun(command: str, seconds: float, end: str, first_run: bool) -> tuple[str, str, int, int, int]:
     """The overrun in wall and CPU seconds, the exit status, and the processes and temporary files that are left."""
     with tempfile.TemporaryDirectory() as name:
-        write_formulas(folder := Path(name))
+        write_inputs(folder := Path(name))
         (temporary := folder / "tmp").mkdir()
         environment = {**os.environ, "TMPDIR": str(temporary), "PYTHONPATH": str(Path(__file__).resolve().parents[1])}
         if first_run:

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from numbers import Real
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from toolkit._children import end_idle_host
 from toolkit.errors import InputError, OutOfBudget
@@ -140,6 +140,8 @@ def _work_into(outcome: Future[Outcome], work: Callable[[], Outcome]) -> None:
     try:
         with _without_full_collections():
             result = work()
+    except OutOfBudget as reason:  # its traceback would keep all that the work has built
+        outcome.set_exception(reason.with_traceback(None))
     except BaseException as error:
         outcome.set_exception(error)
     else:
@@ -157,12 +159,23 @@ def _without_full_collections() -> Iterator[None]:
         yield
 
 
+def empty_gradually(*containers: list[Any] | dict[Any, Any]) -> None:
+    """Freeing millions of objects in one step would halt every thread for seconds too."""
+    for container in containers:
+        while container:
+            if isinstance(container, list):
+                del container[-10_000:]
+            else:
+                container.popitem()
+
+
 def exit_at_once(status: int) -> NoReturn:
     """End a command without waiting, as Python would, for work that `Budget.enforce` has left behind."""
     if any(thread.is_alive() for thread in _left_behind):
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(status)
+    gc.freeze()  # or Python would look for garbage once more
     sys.exit(status)
 
 

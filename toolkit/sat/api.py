@@ -148,12 +148,12 @@ def _checked_yes(question: Question, evidence: Record | Strategy, solver: str, b
 
 
 def _with_figures(answer: Answer, run: SolverRun) -> Answer:
-    formula = run.encoder.formula if run.encoder else None
+    variables, clauses = run.size or (None, None)
     return replace(
         answer,
         ruled_out=run.ruled_out,
-        variables=formula.variables if formula else None,
-        clauses=len(formula.clauses) if formula else None,
+        variables=variables,
+        clauses=clauses,
         positions=run.direct.positions if run.direct else None,
         proof_moves=run.proof_moves,
     )

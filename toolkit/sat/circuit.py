@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations, groupby
 from typing import TypeVar
 
-from toolkit._budget import Budget
+from toolkit._budget import Budget, empty_gradually
 
 Literal = int
 Key = TypeVar("Key", bound=Hashable)
@@ -62,6 +62,9 @@ class Formula:
             some = self.clauses[first : first + _CLAUSES_BETWEEN_CHECKS]
             lines.append("\n".join(f"{' '.join(map(str, clause))} 0" for clause in some))
         return "\n".join(lines) + "\n"
+
+    def discard(self) -> None:
+        empty_gradually(self.clauses, self._conjunctions, *self.groups.values())
 
     def variable(self) -> Literal:
         self.variables += 1

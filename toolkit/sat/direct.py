@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import count
 from math import prod
 
-from toolkit._budget import Budget
+from toolkit._budget import Budget, empty_gradually
 from toolkit.errors import OutOfBudget
 from toolkit.games import Board, Move, Record
 from toolkit.games.dealers import Stock
@@ -20,7 +20,11 @@ class DirectSearch:
         self._question, self._budget = question, budget
         self._most_positions = MAX_CELLS_HELD // max(prod(question.topology.shape), 16)
         self._winning_slides: dict[tuple[Board, Stock, Ranks, int], str | None] = {}
+        self._came_from: dict[_Position, tuple[_Position, Move] | None] = {}
         self.positions = 0
+
+    def discard(self) -> None:
+        empty_gradually(self._came_from, self._winning_slides)
 
     def _count_position(self) -> None:
         self._budget.check()
@@ -32,7 +36,7 @@ class DirectSearch:
         """Breadth first. Calls `rule_out` with each number of moves that does not suffice."""
         question = self._question
         script_length = len(question.script.spawns) if question.script else 0
-        came_from: dict[_Position, tuple[_Position, Move] | None] = {}
+        came_from = self._came_from
         for board in starts(question):
             self._count_position()
             if question.goal.holds(board):
@@ -56,13 +60,13 @@ class DirectSearch:
                             self._count_position()
                             came_from[reached] = position, Move(direction, spawns)
                             if question.goal.holds(following):
-                                return self._game_to(reached, came_from)
+                                return self._game_to(reached)
                             frontier.append(reached)
         return None
 
-    def _game_to(self, position: _Position, came_from: dict[_Position, tuple[_Position, Move] | None]) -> Record:
+    def _game_to(self, position: _Position) -> Record:
         moves = []
-        while step := came_from[position]:
+        while step := self._came_from[position]:
             position, move = step
             moves.append(move)
         return self._question.record(position[0], reversed(moves))

@@ -7,6 +7,7 @@ from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from toolkit._budget import Budget
+from toolkit.errors import OutOfBudget
 from toolkit.games import Move, Placement, Record
 from toolkit.games.board import Cell
 from toolkit.games.contract import merges_in_pairs
@@ -212,8 +213,12 @@ class Encoder:
 def encode_moves(question: Question, aids: Collection[str], budget: Budget) -> Encoder:
     """All the moves of the question, and the clause that the goal is met within them."""
     encoder = Encoder(question, aids, budget)
-    for _ in range(question.bound):
-        encoder.add_move()
+    try:
+        for _ in range(question.bound):
+            encoder.add_move()
+    except OutOfBudget:
+        encoder.formula.discard()
+        raise
     encoder.formula.require(encoder.done)
     return encoder
 

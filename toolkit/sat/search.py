@@ -1,5 +1,6 @@
 """One run of a solver on a question. What it has learned so far stays readable if the budget ends it."""
 
+import traceback
 from dataclasses import dataclass
 
 from toolkit._budget import Budget
@@ -35,9 +36,28 @@ class SolverRun:
     proof_moves: int | None = None
     encoder: Encoder | None = None  # the latest that was solved
     direct: DirectSearch | None = None
+    size: tuple[int, int] | None = None  # the variables and clauses that `evidence` ended with
 
     def evidence(self) -> Record | Strategy | None:
         """The evidence for a yes, not yet checked, or None for a no."""
+        try:
+            return self._search()
+        except OutOfBudget as reason:
+            traceback.clear_frames(reason.__traceback__)  # so that nothing else holds what is freed below
+            raise
+        finally:
+            if self.encoder:
+                self.size = self.encoder.formula.variables, len(self.encoder.formula.clauses)
+            self._discard()
+
+    def _discard(self) -> None:
+        if self.encoder:
+            self.encoder.formula.discard()
+        if self.direct:
+            self.direct.discard()
+        self.encoder = None
+
+    def _search(self) -> Record | Strategy | None:
         question = self.question
         if self.dimacs is not None and question.moves is not None:  # first, so that an unknown leaves it too
             self._write(self.dimacs, Encoding(self._encoder_for(question)).dimacs())
@@ -57,14 +77,14 @@ class SolverRun:
         """After a move-by-move search. A proof must refute one fixed formula, which the growing one is not."""
         if self.ruled_out is None:
             return
-        grown, self.encoder, too_few = self.encoder, None, self.question.within(self.ruled_out)
+        too_few = self.question.within(self.ruled_out)
         try:
             if self._solve(too_few):
                 raise CheckFailed(f"the solver said both no and yes for {plural(too_few.bound, 'move')}")
             if self.dimacs is not None:
                 self._write(self.dimacs, Encoding(self._encoder_for(too_few)).dimacs())
         finally:
-            self.encoder = grown
+            self._discard()
 
     def _write(self, path: Source, text: str) -> None:
         with self.budget.unbroken():
