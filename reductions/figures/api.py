@@ -10,6 +10,7 @@ from reductions.figures.checks import (
     ALL_FOUR,
     COMPACT_CNFS,
     EXACTLY_ONE,
+    QBFS,
     SATISFIABLE,
     THREE_CLAUSES,
     TRUE,
@@ -181,7 +182,7 @@ def _pspace_gadget(name: str) -> Sheet:
 
 
 def _pspace_graph() -> Sheet:
-    reduction = pspace_solution(TRUE).reduction
+    reduction = pspace.reduce_qbf(QBFS[TRUE])
     extent = f'The constraint graph of "{TRUE}". The goal is to turn the marked edges, and no others.'
     return Sheet.of(partial(draw_graph, reduction.graph, marked=reduction.goal), extent, graph_size(reduction.graph))
 
@@ -193,8 +194,7 @@ def _pspace_board() -> Sheet:
 
 
 def _pspace_route() -> Sheet:
-    solution = pspace_solution(TRUE)
-    game, flips = solution.reduction.game, solution.flips or ()
+    game, flips = pspace.reduce_qbf(QBFS[TRUE]).game, pspace_solution(TRUE).flips or ()
     extent = f'{_OURS} The goal board of "{TRUE}", and the {len(flips)} rounds that lead there.'
     return Sheet.of(partial(pspace.draw_game, game, flips=flips), extent, game_size(game, with_route=True))
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reductions.ncl import Search
 from reductions.ncl.api import interruptibly, search_within, timed_search
-from reductions.pspace.checking import check_win
+from reductions.pspace.checking import Check, check_win
 from reductions.pspace.game import Game
 from reductions.pspace.quantifiers import MAX_FORMULA_SIZE, constraint_graph, is_true
 from reductions.pspace.results import STAGES, Reduction, Solution
@@ -13,6 +13,7 @@ from toolkit._results import alternatives
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.formats.dimacs import Qbf, read_qdimacs
 from toolkit.formats.text import Source
+from toolkit.games import Record
 from toolkit.games.board import whole_number
 
 
@@ -39,14 +40,19 @@ def solve(
     if stage not in STAGES:
         raise InputError(f"the stage must be {alternatives(STAGES)}, not {stage!r}")
     cap = None if max_states is None else whole_number(max_states, "the cap on states", 1)
-    budget, reduction = as_budget(seconds), formula if isinstance(formula, Reduction) else reduce_qbf(formula)
+    budget = as_budget(seconds)
+    try:
+        reduction = formula if isinstance(formula, Reduction) else interruptibly(lambda: reduce_qbf(formula), budget)
+    except OutOfBudget as reason:
+        return Solution(None, stage, Search("unknown", str(reason), 0))
     searched = Solution(reduction, stage, timed_search(lambda: _search(reduction, stage, cap, budget), budget))
     if (flips := searched.flips) is None or not replay:
         return searched
     try:
-        return interruptibly(lambda: _played(searched, flips, budget), budget)
+        record, check = interruptibly(lambda: _played(reduction, flips, budget), budget)
     except (TooLarge, OutOfBudget) as obstacle:
         return replace(searched, obstacle=obstacle.with_traceback(None))
+    return replace(searched, record=record, check=check)
 
 
 def _search(reduction: Reduction, stage: str, cap: int | None, budget: Budget) -> Search:
@@ -61,10 +67,10 @@ def _search(reduction: Reduction, stage: str, cap: int | None, budget: Budget) -
     return found
 
 
-def _played(searched: Solution, flips: tuple[int, ...], budget: Budget) -> Solution:
-    game, goal = searched.reduction.game, searched.reduction.goal_assignment
+def _played(reduction: Reduction, flips: tuple[int, ...], budget: Budget) -> tuple[Record, Check]:
+    game, goal = reduction.game, reduction.goal_assignment
     record = game.record(flips)
     check = check_win(game, goal, record, budget, progress=True)
     if check.fault:
         raise CheckFailed(f"the referee rejects the game at {check.fault}")
-    return replace(searched, record=record, check=check)
+    return record, check

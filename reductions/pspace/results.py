@@ -9,7 +9,7 @@ from reductions.pspace.checking import Check, check_win
 from reductions.pspace.game import Game
 from reductions.pspace.quantifiers import quantifier_order
 from toolkit._budget import Seconds, as_budget
-from toolkit._results import Result, Table, YesOrNo, facts, plural
+from toolkit._results import Result, Table, YesOrNo, facts, parts_text, plural
 from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.formats import read_record
 from toolkit.formats.dimacs import Qbf
@@ -123,7 +123,7 @@ class FlipSearch(YesOrNo):
 class Solution(FlipSearch):
     """What the search at one `stage` found. A yes has a `record` and its `check`, unless an `obstacle` was met."""
 
-    reduction: Reduction
+    reduction: Reduction | None  # None if the time ran out while `solve` was still reducing a formula
     stage: str
     search: Search
     record: Record | None = None
@@ -131,7 +131,7 @@ class Solution(FlipSearch):
     obstacle: TooLarge | OutOfBudget | None = None
 
     def __str__(self) -> str:
-        return "\n".join([str(self.reduction), "", *(f"{name}: {text}" for name, text in self._facts().items())])
+        return parts_text([self.reduction, "\n".join(f"{name}: {text}" for name, text in self._facts().items())])
 
     def _parts(self) -> list[object]:
         return [facts(self._facts()), self.reduction]
@@ -149,7 +149,7 @@ class Solution(FlipSearch):
     def to_json(self) -> dict[str, Any]:
         flips, played = self.flips, self.check.to_json() if self.check else {}
         return {
-            **self.reduction.to_json(),
+            **(self.reduction.to_json() if self.reduction else {}),
             "answer": self.answer,
             "stage": self.stage,
             "reason": self.search.reason,

@@ -1,5 +1,7 @@
 """What `if answer:` does with a yes, a no and an unknown."""
 
+import json
+import threading
 from dataclasses import replace
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from reductions import nphard, pspace
 from reductions.ncl import ConstraintGraph, Edge, search
 from reductions.pspace.membership import encode_game
+from reductions.pspace.real import solve as solve_real
 from tests.support.qbf_families import EMPTY_CLAUSE, EXISTS
 
 GATE = ConstraintGraph([Edge("and", "a", 1), Edge("and", "b", 1), Edge("out", "and", 2)], free=["a", "b", "out"])
@@ -32,6 +35,18 @@ def test_a_yes_is_true_a_no_is_false_and_an_unknown_is_neither(package):
     assert (bool(yes), bool(no)) == (True, False)
     with pytest.raises(TypeError, match=r"compare its \.answer"):
         bool(unknown)
+
+
+@pytest.mark.parametrize("solve", [pspace.solve, solve_real])
+def test_time_that_runs_out_while_reducing_gives_unknown(solve, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr("reductions.pspace.api.constraint_graph", lambda _: release.wait(60))
+    solution = solve(EXISTS, seconds=0.01)
+    release.set()
+    assert (solution.answer, solution.reduction, solution.record) == ("unknown", None, None)
+    assert all(
+        "0.01 s ran out" in view for view in (str(solution), solution._repr_html_(), json.dumps(solution.to_json()))
+    )
 
 
 def test_a_solution_of_nphard_never_has_a_truth_value():

@@ -92,7 +92,7 @@ def _answer(args: Namespace) -> Reply:
     solution = solve(reduction, stage=args.stage, max_states=args.max_states, seconds=budget, replay=not args.no_replay)
     if args.output and _has_game(solution, args.output) and solution.record:
         write_record(solution.record, args.output)
-    _write_boards(solution.reduction, args)
+    _write_boards(solution.reduction or reduction, args)
     if args.animation and _has_game(solution, args.animation):
         save_animation(solution.diagrams(), args.animation)
     return Reply(solution, UNKNOWN if solution.answer == "unknown" else ANSWERED)

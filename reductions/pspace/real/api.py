@@ -93,7 +93,15 @@ def solve(
     if stage not in (None, *STAGES):
         raise InputError(f"the stage must be {alternatives(STAGES)}, not {stage!r}")
     cap = None if max_states is None else whole_number(max_states, "the cap on states", 1)
-    budget, reduction = as_budget(seconds), reduction if isinstance(reduction, Reduction) else build(reduction)
+    budget = as_budget(seconds)
+    try:
+        built = reduction if isinstance(reduction, Reduction) else interruptibly(lambda: build(reduction), budget)
+    except OutOfBudget as reason:
+        return Solution(None, stage or "graph", Search("unknown", str(reason), 0))
+    return _solved(built, stage, cap, replay, budget)
+
+
+def _solved(reduction: Reduction, stage: str | None, cap: int | None, replay: bool, budget: Budget) -> Solution:
     if stage == "graph" and not reduction._graph:
         raise InputError("only a QBF has a constraint graph; a 3-CNF has the stages flips and board")
     if stage == "board":
@@ -104,14 +112,14 @@ def solve(
     else:
         searched = Solution(reduction, "flips", timed_search(lambda: reduction._puzzle.search(cap, budget), budget))
     if searched.flips is not None:
-        return _played(searched, searched.flips, replay, budget)
+        return _played(reduction, searched, searched.flips, replay, budget)
     if searched.answer == "no" and stage in (None, "board"):
-        return _refuted_on_board(searched, cap, budget, insist=stage == "board")
+        return _refuted_on_board(reduction, searched, cap, budget, insist=stage == "board")
     return searched
 
 
-def _played(searched: Solution, flips: tuple[int, ...], replay: bool, budget: Budget) -> Solution:
-    reduction = replace(searched.reduction, _rounds=searched.reduction._rounds or len(flips) + 1)
+def _played(given: Reduction, searched: Solution, flips: tuple[int, ...], replay: bool, budget: Budget) -> Solution:
+    reduction = replace(given, _rounds=given._rounds or len(flips) + 1)
     if reduction.rounds <= len(flips):
         reason = f"{searched.search.reason}, and the script needs {plural(len(flips) + 1, 'round')} for that"
         return replace(
@@ -128,8 +136,9 @@ def _played(searched: Solution, flips: tuple[int, ...], replay: bool, budget: Bu
     return replace(solution, check=check)
 
 
-def _refuted_on_board(searched: Solution, cap: int | None, budget: Budget, insist: bool) -> Solution:
-    reduction = searched.reduction
+def _refuted_on_board(
+    reduction: Reduction, searched: Solution, cap: int | None, budget: Budget, insist: bool
+) -> Solution:
     try:
         cells = _check_search_size(reduction)
     except TooLarge as obstacle:

@@ -17,7 +17,7 @@ from reductions.pspace.real.drawing import Illustrator
 from reductions.pspace.real.flips import Puzzle, literals
 from reductions.pspace.results import FlipSearch
 from toolkit._budget import Seconds, as_budget
-from toolkit._results import Result, Table, facts, number_json, number_text, plural
+from toolkit._results import Result, Table, facts, number_json, number_text, parts_text, plural
 from toolkit.draw import Diagram
 from toolkit.errors import InputError, OutOfBudget, TooLarge
 from toolkit.formats import read_record
@@ -132,7 +132,8 @@ class Reduction(Result):
     def _parts(self) -> list[object]:
         return [self._stages(), self.shape[0] * self.shape[1] <= _MAX_SHOWN_CELLS and self.diagram()]
 
-    def _stages(self) -> Table:
+    def _stages(self, with_moves: bool = True) -> Table:
+        """Counting the moves builds both boards, which can take seconds."""
         formula, (rows, cols), fits = self._puzzle.formula, self.shape, self._layout.fits
         too_large = f", past the limit of {MAX_CELLS:,} for building them" * (not fits)
         play = plural(self._rounds, "round") if self._rounds else f"2^{formula.variables} rounds"
@@ -140,7 +141,7 @@ class Reduction(Result):
             *(self._graph._stages().rows[:2] if self._graph else ()),
             ("3-CNF", f"{plural(formula.variables, 'variable')}, {plural(len(formula.clauses), 'clause')}"),
             ("2048 boards", f"{rows:,} x {cols:,} = {rows * cols:,} cells{too_large}"),
-            ("play", f"{play}, {number_text(self.moves)} moves if only 2s spawn" if fits else play),
+            ("play", f"{play}, {number_text(self.moves)} moves if only 2s spawn" if fits and with_moves else play),
         ]
         return Table(stages, "<<", headed=False)
 
@@ -176,7 +177,7 @@ class Solution(FlipSearch):
     the board itself, the `obstacle` says why. Made by `solve`.
     """
 
-    reduction: Reduction
+    reduction: Reduction | None  # None if the time ran out while `solve` was still reducing a formula
     stage: str
     search: Search
     record: Record | None = None
@@ -192,20 +193,23 @@ class Solution(FlipSearch):
             For `toolkit.replay.save_animation`, `toolkit.widgets.Player` or `toolkit.draw.side_by_side`.
             The compiled referee plays the game again to get these boards.
         """
-        if self.record is None or self.flips is None:
+        if self.reduction is None or self.record is None or self.flips is None:
             raise InputError(f"there is no game to show: {self.obstacle if self.flips else 'only a yes has one'}")
         reduction = self.reduction
         return reduction._illustrator().round_by_round(reduction.start, reduction._puzzle.path(self.flips))
 
     def __str__(self) -> str:
-        return "\n".join([str(self.reduction), "", *(f"{name}: {text}" for name, text in self._facts().items())])
+        return parts_text([self._stages(), "\n".join(f"{name}: {text}" for name, text in self._facts().items())])
 
     def _parts(self) -> list[object]:
-        return [facts(self._facts()), self.reduction._stages()]
+        return [facts(self._facts()), self._stages()]
+
+    def _stages(self) -> Table | None:
+        return self.reduction._stages(with_moves=self.answer != "unknown") if self.reduction else None
 
     def _facts(self) -> dict[str, str]:
         source = {"yes": "flips connect the two solutions", "no": "no flips connect the two solutions"}
-        if self.reduction._graph:
+        if self.reduction and self.reduction._graph:
             source = {"yes": "the formula is true", "no": "the formula is false"}
         verdict = {
             "yes": f"{source['yes']}, and a game leads to the goal",
@@ -234,5 +238,5 @@ class Solution(FlipSearch):
             "flips": None if self.flips is None else list(self.flips),
             "replayed": self.check is not None,
             "obstacle": self.obstacle and str(self.obstacle),
-            **self.reduction.to_json(),
+            **(self.reduction.to_json() if self.reduction else {}),
         }
