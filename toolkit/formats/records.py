@@ -31,10 +31,10 @@ _SLIDE_WORDS = {"left": "L", "right": "R", "up": "U", "down": "D", "front": "F",
 _ONE_VALUE = ("p4", "bonus_odds", "bonus_hint", "opening", "depth", "spawn_lanes", "final_tile")
 
 
-def parse_record(text: str | bytes, first_line: int = 1) -> Record:
+def parse_own_format(text: str | bytes, first_line: int = 1) -> Record:
     """Read one record, whose text begins at that line of its file.
 
-    >>> parse_record("size 1 2\\nstart 0 0 2\\nstart 0 1 2\\nL 0 1 4").moves
+    >>> parse_own_format("size 1 2\\nstart 0 0 2\\nstart 0 1 2\\nL 0 1 4").moves
     (Move(direction='L', spawns=(Placement(row=0, col=1, value=4),)),)
     """
     headers: dict[str, tuple[int, list[str]]] = {}

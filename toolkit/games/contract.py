@@ -42,7 +42,7 @@ def require_parts(rules: Rules, engine: str, ignoring: Collection[str] = ()) -> 
     if rules.any_lane and rules.spawns_in_lanes and "any_lane" not in ignoring:
         raise Unsupported(
             f"{engine} cannot honour spawn_lanes any: it lets a tile enter only a lane that moved. "
-            "The referee and toolkit.sat with --solver direct take these rules"
+            "The referee, toolkit.review with --moves K, and toolkit.sat with --solver direct take these rules"
         )
     if names := [name for name in overridden(rules) if name not in ignoring]:
         raise Unsupported(

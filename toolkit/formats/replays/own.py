@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from toolkit.formats.records import parse_record
+from toolkit.formats.records import parse_own_format
 from toolkit.formats.replays.document import Document, Game
 
 NAME = "record"
@@ -23,4 +23,4 @@ def games(document: Document) -> Iterator[Game]:
     versions = [*(line.start() for line in _VERSION.finditer(text)), len(text)]
     started = [first for first, end in pairwise([0, *versions]) if _START.search(text, first, end)]
     for first, end in pairwise([0, *started[1:], len(text)]):
-        yield partial(parse_record, text[first:end], document.place(first).line)
+        yield partial(parse_own_format, text[first:end], document.place(first).line)
