@@ -57,7 +57,7 @@ class _Described(Result):
         return {
             **self.rules.to_json(),
             "board": self.board.to_json(),
-            "next": None if self.next is None else list(map(number_json, self.next)),
+            "next": None if self.next is None else list(map(number_json, self.next)) or "bonus",
             "slides": list(self.slides),
             "min_score": number_json(self.scores[0]) if self.scores else None,
             "max_score": number_json(self.scores[1]) if self.scores else None,

@@ -223,13 +223,14 @@ def test_a_hint_that_is_not_used_gets_a_note():
             assert read_hinted_board(THREES + hint).next is None
 
 
-def test_the_command_shows_the_hint_and_reads_it_back(capsys):
-    text = THREES + "next tile: [2]"
+@pytest.mark.parametrize(("hint", "shown"), [("next tile: [2]", [2]), ("next: +", "bonus"), ("", None)])
+def test_the_command_shows_the_hint_and_reads_it_back(hint, shown, capsys):
+    text = THREES + hint
     for flags in [], ["--json"], ["--json"]:
         assert command.main([text, "--game", "threes", *flags]) == 0
         text, notes = capsys.readouterr()
         assert not notes
-    assert json.loads(text)["next"] == [2]
+    assert json.loads(text)["next"] == shown
 
 
 @pytest.mark.parametrize("cell", ["2 ", "2^10 ", ",", "| ", "2\n"])

@@ -24,6 +24,8 @@ def spawns(text):
         ("move,row,col,value\n2,0,1,2\n1,1,0,4\n", [(B,), (A,)]),
         ("move,row,col,value\n1,0,1,2\n1,1,0,4\n", [(A, B)]),
         ("Row;Col;Tile;Turn No.\n0;1;2;1,0\n;;;\n1;0;4;3,0\n;;;4", [(A,), (), (B,), ()]),
+        ("Move #,Row,Col,Value\n2,0,1,2", [(), (A,)]),
+        ("none\n# row col value\n0 1 2", [(), (A,)]),
         ("step row col value\n3 0 1 2", [(), (), (A,)]),
         (",move,row,col,value\n0,2,0,1,2\n1,3,-,-,-", [(), (A,), ()]),
         ("# move row col value\n2 0 1 2", [(), (A,)]),

@@ -39,7 +39,7 @@ _HASH_FIELD = re.compile(
 _OPENS_LIST = re.compile(r"\s*[\[({][\s\[({]*(?:[^A-Za-z]|None|null|nan|$)")
 _SIZE = re.compile(r"\d [xX] \d+\W{0,9}$")
 _MARGIN = re.compile(  # a sign of comments or quotations, R's row number, or a label
-    r"[ \t]{0,40}(?:(?P<sign>#{1,3}(?![#\w])|#(?=\d)|[>%*]{1,3}(?= )|//)|\[\d{1,9},\]|.{1,80}[:=](?= {0,9}[^\s\[({]))"
+    r"[ \t]{0,40}(?:#{1,3}(?![#\w])|#(?=\d)|[>%*]{1,3}(?= )|//|\[\d{1,9},\]|.{1,80}[:=](?= {0,9}[^\s\[({]))"
 )
 
 

@@ -78,6 +78,21 @@ def read_hinted_board(
 ) -> HintedBoard:
     """As `read_board`, with the next card if the game has cards and the text gives one.
 
+    Parameters
+    ----------
+    source : str or path
+        A file, `-` for standard input, or the text itself.
+    game : str or Rules
+    shape, notation : optional
+        As in `parse_board`. With `notation="ranks"`, the hint is a rank too.
+
+    Returns
+    -------
+    HintedBoard
+        `next` is None without a hint.
+
+    Examples
+    --------
     >>> read_hinted_board("3 . 2\\n6 1 .\\nnext tile: [2]")
     HintedBoard(board=<Board 3 . 2/6 1 .>, next=(2,))
     """

@@ -28,6 +28,7 @@ def without_hints(lines: Lines) -> tuple[Lines, list[Hint]]:
         if len(line) < _LONG_LINE and (found := _HINT.search(line)):
             tiles = found["tiles"].rstrip(".")
             cells = [] if tiles.lower() in ("+", "6+", "bonus") else re.split(r"[ ,/]+(?:or )?", tiles)
-            hints.append(Hint(number, found[0], cells))
+            if tiles.lower() not in ("null", "none", "unknown"):
+                hints.append(Hint(number, found[0], cells))
             rest[index] = number, (line[: found.start()] + line[found.end() :]).strip(" \t,;|.")
     return rest, hints

@@ -20,7 +20,9 @@ from toolkit.games.script import Script, check_spawns
 _NO_SPAWN = frozenset(["-", ".", "none", "null", "nan", "na"])
 _COLUMNS = ["row", "col", "value"]
 _SYNONYMS = {"r": "row", "c": "col", "column": "col", "v": "value", "val": "value", "tile": "value"}
-_MOVE_COLUMN = re.compile(r"(?:move|turn|step|ply|round)s?(?:[ _.-]?(?:n[or]?\.?|num(?:ber)?|id|index))?|t")
+_MOVE_COLUMN = re.compile(
+    r"(?:move|turn|step|ply|round)s?(?:[ _.-]?(?:n[or]?\.?|num(?:ber)?|id|index|\?))?|t"
+)  # ? stands for #
 _ERROR_MARK = re.compile(r'[ "]*(?:#[^\s,;a-z\d#][^\s,;a-z]*[\s,;]|#{2,99}[,;\t])')  # a spreadsheet's #NV or ###
 _SMALL_FLOAT = re.compile(r"(?<![\w.])\d(?:\.\d{0,20})?[eE]\+0[0-6](?![\w.])")  # as numpy saves a number
 _MOST_TITLES = 20
@@ -83,7 +85,7 @@ def _entries(text: str) -> tuple[list[_Entry], dict[int, str]]:
             empty[number] = written.strip(" ")
             continue
         with place(f"line {number}"):
-            cut = written if _begins_with_error(written, header) else COMMENT.split(written, maxsplit=1)[0]
+            cut = _without_comment(written, header)
             line = _SMALL_FLOAT.sub(lambda found: f"{float(found[0]):.15g}", cut.translate(_BRACKETS).replace("#", "?"))
             if not line.strip(' \t,;"') and not _EMPTY_LIST.search(cut):
                 in_comment = in_comment if entries else _commented_header(written) or in_comment
@@ -101,18 +103,21 @@ def _entries(text: str) -> tuple[list[_Entry], dict[int, str]]:
 def _without_titles(lines: Iterator[Line]) -> Iterator[Line]:
     """Above a header, a line of words is a title."""
     head = list(islice(lines, _MOST_TITLES))
-    first = next((index for index, (_, line) in enumerate(head) if _has_our_columns(_names(line))), 0)
+    is_header = (_has_our_columns(_names(line.partition("#")[0])) for _, line in head)
+    first = next((index for index, found in enumerate(is_header) if found), 0)
     titles = [(number, line) for number, line in head[:first] if line.lstrip(' \t,;"')[:1].isalpha()]
     note_left_out(titles, "titles above the header")
     return chain((line for line in head if line not in titles), lines)
 
 
-def _begins_with_error(line: str, header: list[str]) -> bool:
-    """A line that has the shape of the others is no comment."""
-    if not _ERROR_MARK.match(line):
-        return False
-    cells = _cells(line)
-    return len(cells) == len(header) or (len(cells) > 2 and all(cell[:1] in "#0123456789" for cell in cells))
+def _without_comment(line: str, header: list[str]) -> str:
+    """A line that has the shape of the others is no comment, and nor is the # in a column's name, as in `Move #`."""
+    cut = COMMENT.split(line, maxsplit=1)[0]
+    if cut == line or (re.search(r"\w ?#[,;\t]", line) and _has_our_columns(_names(line))):
+        return line
+    cells = _cells(line) if _ERROR_MARK.match(line) else []
+    is_faulty = len(cells) > 2 and (len(cells) == len(header) or all(cell[:1] in "#0123456789" for cell in cells))
+    return line if is_faulty else cut
 
 
 def _read_line(line: str, written: str, header: list[str]) -> tuple[tuple[Placement, ...], dict[str, str]]:
