@@ -175,6 +175,9 @@ def test_a_rival_reading_gets_a_note(text, options, note):
         (f"np.array({RANKS}).reshape(2, 8)", {"notation": "ranks"}, "more follows"),
         (f"{GRID}After the move:\n{GRID}", {}, "line 5"),
         (f"{CSV[8:]}l6,4", {}, "line 4"),
+        ("|\n|\n|", {}, "found no board"),
+        ("|", {}, "found no board"),
+        (",0,1\n0,,\n1,,", {}, "found no board"),
         (f"{GRID}2 4 8", {}, "line 5: row 4 has 3 cells"),
     ],
 )

@@ -76,10 +76,15 @@ def check_planes(lines: Lines, depth: int) -> None:
 
 
 def rectangle(grid: Grid, shape: Shape | None, is_tile: Callable[[int], bool]) -> list[Row]:
-    if not any(any(row.cells) for row in grid.rows) and (grid.padded or not grid.rows):
+    rows = grid.rows
+    if rows and grid.delimiter == " ":
+        rows = _without_dashes(_without_rules(rows, shape), shape)
+    if grid.padded:
+        rows = _without_headers(rows, shape)
+    if not any(any(row.cells) if grid.padded else row.cells for row in rows):
         raise InputError("found no board: there are no tiles and no marks for empty cells")
-    rows = _without_dashes(_without_rules(grid.rows, shape), shape) if grid.delimiter == " " else grid.rows
-    rows = _unpadded(_without_headers(rows, shape), shape) if grid.padded else rows
+    if grid.padded:
+        rows = _unpadded(rows, shape)
     if grid.flat:
         rows = _folded(rows[0], shape)
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
@@ -89,7 +94,7 @@ def rectangle(grid: Grid, shape: Shape | None, is_tile: Callable[[int], bool]) -
                 f"line {row.line}: row {index} has {plural(len(row.cells), 'cell')}, but others have {width}; "
                 "write an empty cell as . or 0, and put # before a remark"
             )
-    if grid.delimiter and rows[0].line != rows[-1].line and shape != (len(rows), width):
+    if grid.delimiter and width and rows[0].line != rows[-1].line and shape != (len(rows), width):
         rows = _without_numbering(rows, shape, grid.delimiter, is_tile)
         width = len(rows[0].cells)
     if shape and shape != (len(rows), width):
