@@ -200,6 +200,8 @@ def test_no_faulty_cell_shrinks_a_board(separator, height, width, data):
     [
         ("next tile: [2]", (2,)),
         ("Next: 3", (3,)),
+        ("next: 2  # from the screen", (2,)),
+        ("next: 2 (red)", (2,)),
         ("# The next card is 1.", (1,)),
         ("hint 6 12 24", (6, 12, 24)),
         ("Score: 120  Next: 12/6", (6, 12)),
@@ -221,6 +223,8 @@ def test_a_hint_is_written_like_the_cells():
 def test_a_hint_that_is_not_used_gets_a_note():
     with pytest.warns(UserWarning, match=r"--next: line 5 \('next tile: \[2\]'\)"):
         assert parse_board(THREES + "next tile: [2]", "threes").inline() == THREES_RIGHT
+    with pytest.warns(UserWarning, match="no hint of the form"):
+        assert read_hinted_board(THREES + "Next up will be a 2").next is None
     for hint, reason in ("next: 5", "5 is not"), ("next: red", "'red'"), ("next: 1\nnext: 2", "they differ"):
         with pytest.warns(UserWarning, match=reason):
             assert read_hinted_board(THREES + hint).next is None
