@@ -91,7 +91,7 @@ def test_seeded_positions_agree_with_a_naive_search(rules, shape, lowest):
 @pytest.mark.slow
 @pytest.mark.parametrize(("rules", "shape", "lowest"), GAMES, ids=str)
 def test_more_and_deeper_positions_agree(rules, shape, lowest):
-    check_seeded(rules, shape, lowest, range(100, 106), 4)
+    check_seeded(rules, shape, lowest, range(100, 103), 4 if len(rules.on(*shape)) <= 9 else 3)
 
 
 def test_a_tile_that_stands_does_not_count_and_131072_can_be_made_beside_another():

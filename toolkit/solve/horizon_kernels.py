@@ -53,6 +53,7 @@ class Cut(NamedTuple):
     weights: Array  # by rank
     least: float
     enough: float
+    in_one_lane: bool = False  # only the heaviest lane counts, since the tile must come from the next slide
 
 
 @inlined
@@ -62,6 +63,18 @@ def _top_and_weight(row: Array, cells: int, weights: Array) -> tuple[int, float]
         rank = 0 if row[cell] == ENTRY else row[cell]
         top, weight = max(top, rank), weight + weights[rank]
     return top, weight
+
+
+@inlined
+def _heaviest_lane(row: Array, lane_cells: Array, lane_starts: Array, weights: Array) -> float:
+    heaviest = 0.0
+    for lane in range(len(lane_starts) - 1):
+        weight = 0.0
+        for place in range(lane_starts[lane], lane_starts[lane + 1]):
+            rank = row[lane_cells[place]]
+            weight += weights[0 if rank == ENTRY else rank]
+        heaviest = max(heaviest, weight)
+    return heaviest
 
 
 @inlined
@@ -100,6 +113,8 @@ def slide_rows(states: Array, game: Slides, cut: Cut, every: bool, edges: Array,
                 if row[cell] == JUST_MADE:
                     row[cell], won = game.rank, won or wanted_on[cell]
             after_top, weight = _top_and_weight(row, game.cells, cut.weights)
+            if cut.in_one_lane and weight >= cut.least:
+                weight = _heaviest_lane(row, lane_cells, lane_starts, cut.weights)
             if won or (weight >= cut.enough and after_top < game.final):
                 edges[state, direction] = WON
                 if not every:

@@ -3,13 +3,14 @@
 A layer here is all that can stand after so many moves. Two cuts keep it small, and change no value:
 
 - Towards a tile: the tiles that are few enough merges away from it, with the largest spawns that can still come in
-  time, must add up to it.
+  time, must add up to it. Before the last slide, those of one lane must.
 - For lasting: a rectangle with an empty cell has a slide, and a move fills one cell at most.
 """
 
 from bisect import bisect_left
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -24,10 +25,12 @@ from toolkit.games.dealers import Hint
 from toolkit.games.topology import Rectangle
 from toolkit.solve import horizon_kernels as kernels
 from toolkit.solve.horizon_kernels import ENTRY, FIRST_ROW, ILLEGAL, JUST_MADE, LOST, WON, Array, Cut, Deals, Slides
+from toolkit.solve.objectives import is_regular
 
 CHUNK_ROWS = 2**18  # that one call of a kernel may write; between calls, the clock and the memory are checked
 MAX_LAYER_ROWS = 2**31 - FIRST_ROW
 BYTES_TO_SORT = 12  # for each row, beside its copy: its key and its edge
+OUTCOME_VALUES = (np.arange(FIRST_ROW) == WON).astype(float)
 ROUNDING = 1e-9  # of a sum of weights, on the side that cuts less
 
 Search = Generator[int, None, Array]  # yields the rows that it has just made, and returns by state and direction
@@ -131,7 +134,7 @@ class Searcher:
 
     def __init__(self, rules: Rules, shape: tuple[int, int], goal: Goal) -> None:
         self._rules, self._goal, self._topology = rules, goal, rules.on(*shape)
-        self._situations = Situations(rules.dealer)
+        self._situations, self._is_passed_only_by_winning = Situations(rules.dealer), is_regular(rules) and not goal.on
         places = {cell: place for place, cell in enumerate(self._topology.cells)}
         by_direction = [self._topology.lanes[direction] for direction in self._topology.directions]
         lanes = [[places[cell] for cell in lane] for some in by_direction for lane in some]
@@ -163,6 +166,8 @@ class Searcher:
             tile_sum, spawned = tile_sum + tiles.value(dealt[-1][-1]), max(spawned, dealt[-1][-1])
             if (top := tiles.rank_at_most(tile_sum)) + 2 > JUST_MADE:
                 raise TooLarge(f"in {moves:,} moves the tiles might pass {tiles.label(JUST_MADE - 2)}, the limit here")
+            if self._is_passed_only_by_winning and max(least_top, spawned) < self._goal.rank:
+                top = min(top, self._goal.rank - 1)  # which keeps the bonuses of Threes! small
             possible = situations.following(possible, range(least_top, min(top, max(final or top, spawned)) + 1))
         return dealt, tiles.rank_at_most(tile_sum) + 2
 
@@ -177,7 +182,7 @@ class Searcher:
         for left, spawns in enumerate([*reversed(dealt), [0]], 1):
             weights = shares * (slides <= left)
             needed -= weights[spawns].max()
-            cuts.append(Cut(weights, needed, inf))
+            cuts.append(Cut(weights, needed, inf, in_one_lane=left == 1))
         return cuts[::-1]
 
     def _slides(self, ranks: int) -> Slides:
@@ -211,13 +216,15 @@ class Searcher:
         cuts = self._cuts(dealt, ranks, lasting)
         layers = _Layers(self._slides(ranks), self._situations.deals(ranks), memory)
         rows = yield from layers.slid(self._rows(states), cuts[1], wanted)
-        for move in range(1, moves):
-            # The cut of the afterstate counted on the largest spawn. This one has the spawn, and counts on the later.
-            rows = yield from layers.spawned(rows, cuts[move]._replace(least=cuts[move + 1].least))
-            rows = yield from layers.slid(rows, cuts[move + 1])
+        # The cut of an afterstate counts on the largest spawn. That of a state has its spawn, and counts on the later.
+        steps = [(earlier._replace(least=later.least), later) for earlier, later in pairwise(cuts[1:])]
+        for spawn_cut, slide_cut in steps[:-1]:
             if not len(rows):
                 break
-        return layers.first_values()
+            rows = yield from layers.spawned(rows, spawn_cut)
+            rows = yield from layers.slid(rows, slide_cut)
+        values = (yield from layers.last_values(rows, *steps[-1])) if steps else OUTCOME_VALUES
+        return layers.first_values(values)
 
 
 class _Layers:
@@ -227,8 +234,6 @@ class _Layers:
         self._game, self._deals, self._memory, self._held = game, deals, memory, 0
         self._slides: list[Array] = []
         self._spawns: list[Spawns] = []
-        most_draws = int(np.diff(deals.draws).max(initial=0))
-        self._most_spawns = game.cells * most_draws * int(np.count_nonzero(deals.hints, axis=1).max())
 
     def _check_room(self, sources: Array, rows: int, more: int) -> None:
         """`more` is the bytes of other arrays."""
@@ -258,30 +263,49 @@ class _Layers:
         self._held += edges.nbytes
         return rows
 
-    def spawned(self, after: Array, cut: Cut) -> Search:
-        """The open states. Its kernel runs even on no rows, so that any search of two moves compiles them all."""
-        sizes, totals, step = np.empty(len(after), np.int32), np.empty(len(after)), CHUNK_ROWS // self._most_spawns + 1
-        pieces, chances, count = [], [], 0
-        for first in range(0, len(after) or 1, step):
+    def _spawn_chunks(self, after: Array, deals: Deals, cut: Cut) -> Iterator[tuple[Array, Array, Array, Array]]:
+        """The sizes, totals, odds and states. Even no rows make a chunk, so any search of two moves compiles all."""
+        most = self._game.cells * int(np.diff(deals.draws).max()) * int(np.count_nonzero(deals.hints, axis=1).max())
+        for first in range(0, len(after) or 1, step := CHUNK_ROWS // most + 1):
             some = after[first : first + step]
-            room = len(some) * self._most_spawns
-            states, odds = np.empty((room, after.shape[1]), np.uint8), np.empty(room)
-            made = kernels.spawn_rows(some, self._game, self._deals, cut, sizes[first:], totals[first:], states, odds)
-            pieces.append(states[:made].copy())
-            chances.append(odds[:made].copy())
-            count += made
-            self._check_room(after, count, sizes.nbytes + totals.nbytes + count * odds.itemsize)
-            yield made
-        chances = [np.concatenate(chances)]
+            sizes, totals = np.empty(len(some), np.int32), np.empty(len(some))
+            states, odds = np.empty((len(some) * most, after.shape[1]), np.uint8), np.empty(len(some) * most)
+            made = kernels.spawn_rows(some, self._game, deals, cut, sizes, totals, states, odds)
+            yield sizes, totals, odds[:made].copy(), states[:made].copy()
+
+    def spawned(self, after: Array, cut: Cut) -> Search:
+        """The open states."""
+        chunks, pieces, count = [], [], 0
+        for *spawns, states in self._spawn_chunks(after, self._deals, cut):
+            chunks.append(spawns)
+            pieces.append(states)
+            self._held += sum(array.nbytes for array in spawns)
+            self._check_room(after, count := count + len(states), 0)
+            yield len(states)
+        sizes, totals, odds = map(np.concatenate, zip(*chunks, strict=True))
+        chunks.clear()
         rows, renumbered = _distinct(pieces)
-        self._spawns.append(Spawns(sizes, totals, chances[0], renumbered[FIRST_ROW:]))
-        self._held += sum(array.nbytes for array in self._spawns[-1])
+        self._spawns.append(Spawns(sizes, totals, odds, renumbered[FIRST_ROW:]))
+        self._held += renumbered.nbytes
         return rows
 
-    def first_values(self) -> Array:
-        """By first state and direction. The last slide must have left no afterstate open."""
-        values = np.zeros(FIRST_ROW)
-        values[WON] = 1
+    def last_values(self, after: Array, spawn_cut: Cut, slide_cut: Cut) -> Search:
+        """Those of the afterstates before the last slide. Its states would be the largest layer, so none is kept."""
+        # No tile follows that slide, so one draw stands for all.
+        one_draw = np.zeros_like(self._deals.draws) + np.array([0, 1])
+        deals = self._deals._replace(draws=one_draw, situations=np.zeros(1, np.uint32), odds=np.ones(1))
+        values = [OUTCOME_VALUES]
+        for sizes, totals, odds, states in self._spawn_chunks(after, deals, spawn_cut):
+            edges = np.empty((len(states), len(self._game.first_lanes) - 1), np.int32)
+            kernels.slide_rows(states, self._game, slide_cut, False, edges, states[:0], FIRST_ROW)  # none stays open
+            in_order = np.arange(FIRST_ROW, FIRST_ROW + len(states), dtype=np.int32)
+            means = kernels.mean_spawns(sizes, totals, odds, in_order, kernels.best_slides(edges, OUTCOME_VALUES))
+            values.append(means[FIRST_ROW:])
+            yield len(states) + edges.size
+        return np.concatenate(values)
+
+    def first_values(self, values: Array) -> Array:
+        """By first state and direction, from those of the last afterstates."""
         while self._spawns:
             values = kernels.mean_spawns(*self._spawns.pop(), kernels.best_slides(self._slides.pop(), values))
         return values[self._slides[0]]
