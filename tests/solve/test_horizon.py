@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import partial
 from random import Random
 
-import numpy as np
 import pytest
 
 import toolkit.solve
@@ -198,7 +197,13 @@ class TestSolve:
 
     def test_verify_notices_a_wrong_search(self, monkeypatch):
         solution = solve(4, 4, board="1024 512 512 ./4 2 . ./. . . ./. . . .", objective="win:2048")
-        monkeypatch.setattr(horizon_kernels, "mean_spawns", lambda sizes, *_: np.ones(3 + len(sizes)))
+        within = Horizon.within
+
+        def too_low_at_the_end(horizon, start, moves):
+            found = within(horizon, start, moves)
+            return replace(found, chance=Interval(0.5, 0.5)) if moves == 1 else found
+
+        monkeypatch.setattr(Horizon, "within", too_low_at_the_end)
         with pytest.raises(CheckFailed, match="its spawns give"):
             solution.verify()
 

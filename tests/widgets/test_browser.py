@@ -253,7 +253,7 @@ def test_the_player_shows_a_review_and_the_playground_follows_a_table(page, lab)
     folder, address = lab
     cells = [
         f"{IMPORTS}\nfrom toolkit.endgame import endgame_table\nfrom toolkit.review import review",
-        "found = review(random_game(4, 4, 'threes', seed=2), moves=4, worst=3)\nPlayer(found)",
+        "found = review(random_game(4, 4, 'threes', seed=2), moves=4)\nPlayer(found)",
         f"Playground(table=endgame_table('{FIRST}', 64, locked=512), seed=1)",
         "found",
     ]
@@ -275,5 +275,5 @@ def test_the_player_shows_a_review_and_the_playground_follows_a_table(page, lab)
         expect(playground).to_contain_text("chance of 64")
         playground.get_by_text("Best").click()
         expect(playground).to_contain_text(f"{moves} move")
-    expect(result.locator("img")).to_have_count(3)
+    expect(result.get_by_alt_text(worst.board.inline())).to_be_visible()
     page.screenshot(path=folder / "review.png")
