@@ -140,7 +140,9 @@ def review(
     if isinstance(judge, TableJudge) and judge.refusal:
         if not found:
             raise judge.refusal
-        warnings.warn(f"{judge.skipped:,} moves are left out, because tables for them were too large", stacklevel=2)
+        warnings.warn(
+            f"{judge.skipped:,} moves are left out, at or soon after boards whose tables are too large", stacklevel=2
+        )
     about = judge.objective, judge.method, judge.figure, judge.assumed
     return Review(record, *about, found, judge.is_chance, judge.sign, shown)
 

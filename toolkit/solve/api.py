@@ -89,7 +89,7 @@ def solve(
             raise
         answer = instead_of_tables(solver, start, refusal)
         if store is not None:
-            warnings.warn("this needs no tables, so nothing was added to the store", stacklevel=2)
+            warnings.warn("this needs no tables, so none were kept in the store", stacklevel=2)
         return answer
     solution = Solution._of(tables, start)
     if not keep:
