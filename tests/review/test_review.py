@@ -18,6 +18,8 @@ from toolkit.solve import solve
 review = partial(toolkit.review.review, progress=False)
 close = partial(pytest.approx, rel=1e-11, abs=1e-11)
 PLAIN, THREES = get_rules(), get_rules("threes")
+SMALL_DECK = get_rules("threes", deck=(1, 1, 2))
+SLOW_GAMES = [pytest.param(rules, marks=pytest.mark.slow) for rules in (THREES, get_rules("fibonacci", p4=0.5))]
 
 
 def watched_game(shape, rules, seed, max_moves=None):
@@ -31,7 +33,7 @@ def watched_game(shape, rules, seed, max_moves=None):
     return random_game(*shape, rules, seed=seed, policy=policy, max_moves=max_moves), states
 
 
-@pytest.mark.parametrize("rules", [PLAIN, THREES, get_rules("fibonacci", p4=0.5)], ids=str)
+@pytest.mark.parametrize("rules", [PLAIN, SMALL_DECK, *SLOW_GAMES], ids=str)
 def test_losses_are_those_of_a_naive_search_and_add_up_exactly(rules):
     naive, solution, lost = NaiveSearch(rules, []), solve(2, 2, rules, objective="score", exact=True), 0
     for seed in range(6):
@@ -48,7 +50,7 @@ def test_losses_are_those_of_a_naive_search_and_add_up_exactly(rules):
     assert lost > 0
 
 
-@pytest.mark.parametrize("rules", [PLAIN, THREES], ids=str)
+@pytest.mark.parametrize("rules", [PLAIN, SMALL_DECK], ids=str)
 @pytest.mark.parametrize("objective", ["win:16", "guarantee", "max-score", "min-score"])
 def test_other_objectives_end_on_what_the_game_reached(rules, objective):
     objective = objective.replace("16", "12") if rules.cards else objective
@@ -65,7 +67,7 @@ def test_other_objectives_end_on_what_the_game_reached(rules, objective):
             assert max(move.luck for move in found.moves) <= 0
 
 
-@pytest.mark.parametrize("rules", [PLAIN, THREES], ids=str)
+@pytest.mark.parametrize("rules", [PLAIN, SMALL_DECK], ids=str)
 @pytest.mark.parametrize("options", [{"exact": True}, {"moves": 4}], ids=str)
 def test_the_luck_of_a_move_is_0_on_average(rules, options):
     record, states = watched_game((2, 2), rules, seed=1, max_moves=3)

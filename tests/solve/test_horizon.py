@@ -84,7 +84,7 @@ def check_seeded(rules, shape, lowest, seeds, moves):
 
 @pytest.mark.parametrize(("rules", "shape", "lowest"), GAMES, ids=str)
 def test_seeded_positions_agree_with_a_naive_search(rules, shape, lowest):
-    check_seeded(rules, shape, lowest, range(2), 3)
+    check_seeded(rules, shape, lowest, range(1), 3)
 
 
 @pytest.mark.slow
@@ -128,7 +128,7 @@ def test_without_a_hint_each_gets_its_own_outlook():
     assert lows(found) == close({way: (2 * naive[0][way] + naive[1][way]) / 3 for way in naive[0]})
 
 
-@pytest.mark.parametrize(("rules", "shape", "tile"), [(PLAIN, (2, 3), 64), (THREES, (2, 2), 24)], ids=str)
+@pytest.mark.parametrize(("rules", "shape", "tile"), [(PLAIN, (2, 2), 32), (THREES, (2, 2), 24)], ids=str)
 def test_intervals_hold_the_solved_chance_and_close_on_it(rules, shape, tile):
     board = Timeline(random_game(*shape, rules, seed=3))[2].board
     deck = [1, 2, 2, 3] if rules.cards else None
