@@ -49,7 +49,7 @@ count = partial(count_states, progress=False)
         ((1, 4), get_rules("fibonacci"), {}),
         ((2, 2), get_rules("fibonacci"), {}),
         ((2, 2), get_rules("fibonacci", p4=1), {}),
-        ((2, 3), get_rules("fibonacci"), {"target": 13}),
+        pytest.param((2, 3), get_rules("fibonacci"), {"target": 13}, marks=pytest.mark.slow),
         ((3, 3), get_rules("fibonacci"), {"max_sum": 9}),
         ((4, 4), get_rules("fibonacci"), {"target": 3, "max_sum": 6}),
     ],
@@ -116,7 +116,7 @@ def test_published_counts_to_a_target(side, target, published):
     assert all(layer.raw_states <= ceilings[layer.sum] for layer in counts.layers)
 
 
-@pytest.mark.parametrize("threads", [2, 3, 16])
+@pytest.mark.parametrize("threads", [2, 3, pytest.param(16, marks=pytest.mark.slow)])
 def test_threads_change_nothing(threads, monkeypatch):
     expected = list(state_layers(3, 3, target=64, threads=1))
     monkeypatch.setattr(partitions, "WORDS_PER_THREAD", 500)
