@@ -101,3 +101,18 @@ def test_bad_input_gets_a_message_and_status_2(arguments, message):
     assert message in done.stderr
     assert message in json.loads(done.stdout)["error"]
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("board", "game", "reason"),
+    [
+        ("8 8/16 .", "2048", "a new 2 or 4"),
+        ("1 1 1/1 1 3", "threes", "5 more 1s than 2s"),
+        ("1 1/1 1\nnext: 1", "threes", "cannot be a 1"),
+        ("2 4/8 .", "2048", None),
+    ],
+)
+def test_board_warns_of_a_broken_invariant_without_numba(board, game, reason):
+    done = run("toolkit.board --game", game, board, python=["-X", "importtime"])
+    assert (done.returncode, "numba" in done.stderr) == (0, False)
+    assert reason in done.stderr if reason else "cannot occur" not in done.stderr

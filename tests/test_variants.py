@@ -133,6 +133,7 @@ NAMED = {
     "lanes": changed(spawns_in_lanes=True),
     "no-fours": changed(get_rules(p4=0)),
     "odds": changed(get_rules(odds={2: 0.8, 4: 0.15, 16: 0.05})),
+    "one-opening-tile": changed(get_rules(opening=1)),
     "final-tile": changed(final_rank=4),
     "one-step": changed(slide_rule=games.slide_one_step),
     "walled": changed(get_rules(walls=[(0, 1), (1, 0)]), (2, 3)),

@@ -15,7 +15,7 @@ COMMANDS = {
     "endgame": ("BOARD --tile T", "each slide's best chance of making a tile, in a position of the real game"),
     "review": ("RECORD", "what each move of a played game lost, its worst mistakes, and how much was luck"),
     "sat": ("BOARD", "can a tile, a pattern or game over be reached within K moves?"),
-    "reach": ("BOARD", "can this board occur in a game of 2048? Or estimate how many can"),
+    "reach": ("BOARD", "can this board occur in a game of 2048 or Threes!? Or estimate how many can"),
     "papers": ("[--out DIR]", "recompute the published figures, and draw the pictures that readers know"),
     "replay": ("RECORD", "check a written game against the rules"),
     "play": ("ROWS COLS", "write a seeded random game"),

@@ -47,10 +47,10 @@ def _odds(text: str) -> dict[int, str]:
     return odds
 
 
-def _cell(text: str) -> tuple[int, int]:
-    if not (cell := re.fullmatch(r"[\s(]*(\d{1,9})[\s,]+(\d{1,9})[\s)]*", text)):
+def cell(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"[\s(]*(\d{1,9})[\s,]+(\d{1,9})[\s)]*", text)):
         raise ArgumentTypeError(f"expected a row and a column, counting from 0, such as 1,2, not {quoted(text)}")
-    return int(cell[1]), int(cell[2])
+    return int(found[1]), int(found[2])
 
 
 def _variant(path: str) -> str:
@@ -134,7 +134,7 @@ class Command(ArgumentParser):
         add("--odds", type=_odds, metavar="T:P,...", help="the spawns and their odds, such as 2:0.8,4:0.15,8:0.05")
         add(
             "--wall",
-            type=_cell,
+            type=cell,
             action="append",
             metavar="R,C",
             help="a wall on this cell, counting from 0; repeatable",

@@ -14,6 +14,7 @@ from toolkit.errors import Unsupported
 from toolkit.formats.boards import read_hinted_board
 from toolkit.formats.text import check_outputs
 from toolkit.games import Board, Rules
+from toolkit.reach import ruled_out
 from toolkit.replay.exports import save_board
 from toolkit.theory import score_range
 
@@ -70,6 +71,8 @@ def _answer(args: Namespace) -> Reply:
         check_outputs({"the picture": args.picture}, {"the board": args.board})
     rules = Command.rules(args)
     board, hint = read_hinted_board(args.board, rules, shape=Command.size(args), notation=args.notation)
+    if fault := ruled_out(board, rules, next=hint):
+        warnings.warn(f"this board cannot occur in a game: {fault}", stacklevel=1)
     try:
         scores = score_range(board, rules)
     except Unsupported as reason:

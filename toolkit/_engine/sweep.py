@@ -134,7 +134,9 @@ class AfterstateSweep(Sweep):
             )
         if not sources:
             return [0] * entries
-        return self._stepper.step(inbox, sorted_out[-1][0], sorted_out, outbox, 1, entries).tally
+        # An opening of one tile follows the empty board, whose word of 0 does not survive being posted.
+        empty = _whole([(words, rank) for words, rank in sources if len(words) == 1 and not words[0]])
+        return self._stepper.step(inbox, sorted_out[-1][0], empty + sorted_out, outbox, 1, entries).tally
 
 
 def _whole(sources: Sources) -> list[tuple[Partitioned, int]]:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from toolkit._cli import Command, _cell, tile
+from toolkit._cli import Command, cell, tile
 from toolkit.endgame.formations import FORMATIONS
 from toolkit.endgame.restriction import FORMATION_TARGETS
 from toolkit.errors import InputError
@@ -11,7 +11,7 @@ from toolkit.games.board import Cell
 
 
 def _target(text: str) -> Cell | str:
-    return FORMATION_TARGETS if text.strip().lower() == FORMATION_TARGETS else _cell(text)
+    return FORMATION_TARGETS if text.strip().lower() == FORMATION_TARGETS else cell(text)
 
 
 def add_restriction_options(command: Command) -> None:

@@ -11,7 +11,8 @@ from toolkit.errors import InputError, TooLarge
 from toolkit.formats.blocks import COMMENT
 from toolkit.formats.pastes import Line, fenced_lines, note_left_out
 from toolkit.formats.records import read_placements, split_fields
-from toolkit.formats.replays import is_record, parse_record
+from toolkit.formats.replays.api import parse_record
+from toolkit.formats.replays.table import is_record
 from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name
 from toolkit.games import Placement, Rules, get_rules
 from toolkit.games.record import MAX_LISTED_MOVES
