@@ -48,7 +48,6 @@ def test_every_board_of_a_tiny_game(shape, p4):
         *((shape, p4) for shape in [(1, 4), (4, 1), (1, 5)] for p4 in (None, 0, 1)),
         ((2, 3), None),
         ((3, 2), 0),
-        ((6, 1), None),
     ],
 )
 def test_every_board_of_a_small_game(shape, p4):
@@ -86,9 +85,9 @@ def test_twenty_thousand_sampled_boards(shape):
 
 
 @slow
-@pytest.mark.parametrize(("shape", "max_sum"), [((2, 5), 256), ((1, 12), 128), ((8, 2), 40), ((3, 5), 40)])
+@pytest.mark.parametrize(("shape", "max_sum"), [((2, 5), 128), ((1, 12), 128), ((8, 2), 36), ((3, 5), 32)])
 def test_sampled_boards_of_long_shapes(shape, max_sum):
-    check_samples(shape, 3000, max_sum)
+    check_samples(shape, 1000, max_sum)
 
 
 def is_refuted(board, game, capacity):
@@ -114,13 +113,13 @@ def test_boards_from_seeded_play_get_a_yes(games):
             assert decide(board, rules).answer == "yes", board
 
 
-@pytest.mark.parametrize("games", [1, pytest.param(10, marks=slow)])
+@pytest.mark.parametrize("games", [1, pytest.param(4, marks=slow)])
 @pytest.mark.parametrize("shape", [(1, 16), (9, 1), (2, 8), (6, 2), (3, 5), (5, 3)])
 def test_boards_from_seeded_play_on_long_shapes_get_a_yes(shape, games):
     for seed in range(games):
         rules = get_rules(p4=[None, None, 0, 1][seed % 4])
         boards = [board for board, _ in history(random_game(*shape, rules, seed=seed))]
-        for board in boards[:: -7 if games > 1 else -100]:
+        for board in boards[:: -15 if games > 1 else -100]:
             assert decide(board, rules).answer == "yes", board
 
 

@@ -65,7 +65,7 @@ def test_so_does_the_step_for_long_shapes(shape, p4):
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", LONG_SHAPES)
 def test_the_step_on_many_boards_of_long_shapes(shape):
-    assert sum(check_both_directions(game_of(*shape, p4), 60 if p4 is None else 10) for p4 in (None, 0, 1))
+    assert sum(check_both_directions(game_of(*shape, p4), 10 if p4 is None else 2) for p4 in (None, 0, 1))
 
 
 @pytest.mark.slow

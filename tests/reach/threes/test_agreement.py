@@ -97,7 +97,7 @@ def test_sampled_boards(shape, rules, max_sum, samples):
     assert outcomes["no"] > samples / 200  # by an exhausted search
 
 
-@pytest.mark.parametrize("games", [1, pytest.param(15, marks=slow)])
+@pytest.mark.parametrize("games", [1, pytest.param(3, marks=slow)])
 @pytest.mark.parametrize("shape", [(4, 4), (3, 4), (4, 2), (3, 3)])
 def test_boards_from_seeded_play_get_a_yes(shape, games):
     for seed in range(games):

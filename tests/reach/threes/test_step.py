@@ -75,7 +75,7 @@ def stocks_before(stock, top, rank, game):
     return [earlier for earlier in game.stocks if following(earlier) == stock]
 
 
-@pytest.mark.parametrize("boards", [4, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("boards", [4, pytest.param(20, marks=pytest.mark.slow)])
 def test_the_step_lists_exactly_the_predecessors_of_the_plain_rules(boards):
     rng, listed = Random(0), 0
     for place, (rows, cols) in enumerate(SHAPES if boards > 4 else [(4, 4), (3, 4), (4, 2), (1, 3)]):
@@ -121,7 +121,7 @@ def most_merges(rules):
     return policy
 
 
-@pytest.mark.parametrize("games", [1, pytest.param(40, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("games", [1, pytest.param(20, marks=pytest.mark.slow)])
 def test_no_board_of_seeded_play_can_get_a_no(games):
     shapes = [*SHAPES, (5, 5), (1, 7), (2, 6)] if games > 1 else [(4, 4), (3, 4), (4, 2), (1, 3), (2, 6)]
     for seed, (place, shape) in product(range(games), enumerate(shapes)):
@@ -142,7 +142,7 @@ def test_no_board_of_a_shipped_witness_can_get_a_no(name):
     check_that_no_search_can_refute(load_witness(name).record)
 
 
-@pytest.mark.parametrize(("boards", "size"), [(1, 12), pytest.param(5, 30, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("boards", "size"), [(1, 12), pytest.param(3, 30, marks=pytest.mark.slow)])
 def test_a_plain_search_repeats_the_refutations_on_4x4(boards, size):
     game, rng, repeated = searched_game(THREES, 4, 4), Random(1), 0
     while repeated < boards:

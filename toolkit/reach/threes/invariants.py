@@ -176,7 +176,7 @@ def _deck(board: Board, game: ThreesGame) -> str | None:
         return None
     (surplus, more, fewer), label = _surplus(board), board.tiles.label
     balance = f"{more}s outnumber the {fewer}s by {surplus}" if surplus else f"{more}s and {fewer}s are equally many"
-    no_bonus = f"without a {label(BONUS_FROM)} there has been no bonus, so " if game.has_bonuses else ""
+    no_bonus = f"bonuses begin at {label(BONUS_FROM)}, so here " if game.has_bonuses else ""
     return (
         f"{no_bonus}every tile is made of cards. A game opens with {plural(game.opening, 'card')}, and each deck has "
         f"{', '.join(map(str, game.deck[:2]))} and {game.deck[2]} of the cards {label(ONE)}, {label(TWO)} and "
@@ -196,9 +196,9 @@ def _hint(board: Board, game: ThreesGame, hint: Line) -> str | None:
     if not game.has_bonuses:
         return "the next tile cannot be a bonus, as this game never deals one"
     if board.top_rank < BONUS_FROM:
-        return f"the next tile cannot be a bonus, as those come only once a {label(BONUS_FROM)} is on the board"
+        return f"the next tile cannot be a bonus, as those come only once a tile has reached {label(BONUS_FROM)}"
     if max(hint) > board.top_rank - BONUS_GAP:
-        return f"the next tile cannot be a {label(max(hint))}: a bonus is at most an eighth of the largest tile"
+        return f"the next tile cannot be {label(max(hint))}: a bonus is at most an eighth of the largest tile"
     return f"no hint offers {alternatives(map(label, hint))} at once: it lists three values in a row at most"
 
 
