@@ -49,7 +49,7 @@ def megabytes() -> float:
 
 def report(shape: tuple[int, int], samples: int, seed: int, seconds: float) -> None:
     superset, times, replays = Superset(*shape), defaultdict(list), []
-    decide([[2] + [0] * (shape[1] - 1)] * shape[0])  # loads the kernels, and builds the tables of this shape
+    decide([[2, 4, 2] + [0] * (shape[1] - 3)] * shape[0])  # loads the kernels, and builds the tables of this shape
     for index in range(samples):
         board, start = superset.sample(index, seed), time.process_time()
         decision = decide(board, seconds=seconds)
