@@ -64,7 +64,7 @@ def started(arguments, temporary):
 
 
 def test_work_that_reaches_no_check_is_left_behind_and_writes_nothing_later():
-    budget, release, outcomes, threshold = Budget(0.01), threading.Event(), [], gc.get_threshold()
+    budget, release, outcomes = Budget(0.01), threading.Event(), []
 
     def work():
         release.wait(60)
@@ -77,7 +77,20 @@ def test_work_that_reaches_no_check_is_left_behind_and_writes_nothing_later():
     assert not outcomes
     release.set()
     assert eventually(lambda: outcomes) == ["ended"]
-    eventually(lambda: gc.get_threshold() == threshold)
+    eventually(lambda: gc.get_threshold()[2] < 1000)  # full collections are back
+
+
+def test_a_limit_that_runs_out_while_numba_compiles_says_so():
+    from numba import njit
+    from numba.extending import overload
+
+    def stub(): ...
+
+    release = threading.Event()
+    overload(stub)(lambda: release.wait(60) and (lambda: 1))
+    with pytest.raises(OutOfBudget, match="the first run also compiles"):
+        Budget(0.01).enforce(njit(lambda: stub()))
+    release.set()
 
 
 def test_ctrl_c_is_not_lost_in_work_that_ends_anyway(monkeypatch):

@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
@@ -47,9 +48,13 @@ class Budget:
     def _over(self) -> bool:
         return self.interrupted or time.monotonic() > self._deadline
 
+    @property
+    def _reason(self) -> str:
+        return "interrupted" if self.interrupted else f"the limit of {self.seconds:g} s ran out"
+
     def check(self) -> None:
         if self._over:
-            raise OutOfBudget("interrupted" if self.interrupted else f"the limit of {self.seconds:g} s ran out")
+            raise OutOfBudget(self._reason)
 
     @contextmanager
     def killing(self, kill: Callable[[], None]) -> Iterator[None]:
@@ -105,7 +110,9 @@ class Budget:
                 self._end_children()
         if not outcome.done():
             _left_behind[:] = filter(threading.Thread.is_alive, [*_left_behind, thread])
-            self.check()
+            if not self.interrupted and _is_in_numba(thread):
+                raise OutOfBudget(f"{self._reason} while numba loaded its kernels; the first run also compiles them")
+            raise OutOfBudget(self._reason)
         thread.join()
         return outcome.result()
 
@@ -114,8 +121,8 @@ class Budget:
         while not outcome.done() and time.monotonic() < patient_until:
             try:
                 if self._over:
-                    patient_until = min(patient_until, time.monotonic() + grace)
                     self._end_children()
+                    patient_until = min(patient_until, time.monotonic() + grace)
                 if wait([outcome], _POLL_SECONDS).not_done:
                     while_waiting()
             except KeyboardInterrupt:
@@ -134,6 +141,12 @@ Seconds = float | Budget | None
 def as_budget(seconds: Seconds) -> Budget:
     """A command hands on the budget that it has begun, so that reading and building count too."""
     return seconds if isinstance(seconds, Budget) else Budget(seconds)
+
+
+def _is_in_numba(thread: threading.Thread) -> bool:
+    innermost = sys._current_frames().get(thread.ident or 0)
+    frames = traceback.walk_stack(innermost) if innermost else ()
+    return any(frame.f_globals.get("__name__", "").startswith("numba.") for frame, _ in frames)
 
 
 def _work_into(outcome: Future[Outcome], work: Callable[[], Outcome]) -> None:

@@ -60,9 +60,15 @@ class Program:
     def __exit__(self, *_: object) -> None:
         self.end()
 
-    def end(self) -> None:
+    def kill(self) -> None:
+        """From any thread. Once it returns, the program's memory is free."""
         self.process.kill()
-        _end(self._guard)  # before the system can give the program's number to another process
+        self._guard.kill()  # before the system can give the program's number to another process
+        self.process.wait()
+
+    def end(self) -> None:
+        self.kill()
+        _end(self._guard)
         _end(self.process)
 
     def why_stopped(self, name: str) -> OutOfBudget:
@@ -122,7 +128,7 @@ class Hosted:
 
     def kill(self) -> None:
         self._sound = False
-        self._program.process.kill()
+        self._program.kill()
 
     def queue(self, method: str, *arguments: Any) -> None:
         """A call whose result is not needed. It goes along with the next `call`."""

@@ -165,7 +165,7 @@ def depqbf_says(qdimacs: str, budget: Budget) -> bool:
         formula.write(qdimacs)
         formula.seek(0)
         with Program([find_depqbf()], stdin=formula, stdout=output, stderr=output) as depqbf:
-            with budget.killing(depqbf.process.kill):
+            with budget.killing(depqbf.kill):
                 status = depqbf.process.wait()
             if status in (_TRUE, _FALSE):
                 return status == _TRUE
