@@ -50,11 +50,6 @@ class Index:
         self.bytes = self.keys.nbytes + self._slots.nbytes
         fill_index(self.keys, np.array(self.fields, np.uint64))
 
-    @classmethod
-    def of(cls, pieces: list[Words], in_order: bool) -> "Index":
-        """Sorted if that is wanted, or pays."""
-        return cls(pieces, sort=in_order or sum(map(len, pieces)) > CACHED_KEYS)
-
     def places(self, words: Words) -> Words:
         """Among the keys; 0 for a word that is not there."""
         find(words, np.array(self.fields, np.uint64), places := np.empty(len(words), np.uint64))
@@ -69,13 +64,21 @@ class Nodes(NamedTuple):
 
     @classmethod
     def of(cls, pieces: list[Words], packing: Packing) -> "Nodes":
-        halves = np.concatenate(pieces)
-        low, highest = halves.astype(np.uint32), (2 ** (packing.board_bits + packing.stock_bits) - 1) >> 32
-        halves >>= np.uint64(32)
-        return cls(low, halves[: len(low) * bool(highest)].astype(np.min_scalar_type(highest)))
+        highest = (2 ** (packing.board_bits + packing.stock_bits) - 1) >> 32
+        high = [piece >> np.uint64(32) for piece in pieces] if highest else [STAND_INS[:0]]
+        return cls(
+            np.concatenate(pieces, dtype=np.uint32, casting="unsafe"),
+            np.concatenate(high, dtype=np.min_scalar_type(highest), casting="unsafe"),
+        )
 
     def words(self) -> Words:
         return self.high.astype(np.uint64) << np.uint64(32) | self.low if len(self.high) else self.low.astype(np.uint64)
+
+    def indexed(self, in_order: bool) -> Index:
+        """Sorted if that is wanted, or pays. Half words sort more than twice as fast."""
+        if (sort := in_order or len(self.low) > CACHED_KEYS) and not len(self.high):
+            self.low.sort()
+        return Index([self.words()], rising=sort, sort=sort and bool(len(self.high)))
 
 
 class Table(NamedTuple):
@@ -144,7 +147,7 @@ def valued_layers(
     spawns = valuer.problem.spawns
 
     def prepare(tile_sum: int) -> bool:
-        prepared.append(valuer.table(tile_sum, Index.of([nodes.pop(tile_sum).words()], kept(tile_sum))))
+        prepared.append(valuer.table(tile_sum, nodes.pop(tile_sum).indexed(kept(tile_sum))))
         return True
 
     prepare(sums[0])

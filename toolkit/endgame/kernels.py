@@ -1,6 +1,7 @@
 """The compiled loops of an endgame: its slides for the forward sweep, and its chances for the backward pass."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -68,16 +69,27 @@ def _field(slides: Slides, number: int) -> tuple[u64, u64, u64]:
     return slides.fields[number, START], slides.fields[number, SHIFT], slides.fields[number, MASK]
 
 
-@borrowing
-def _look_up_fields(viewed: Words, slides: Slides, number: int, adding: bool, first: Words, second: Words) -> None:
-    fields = _field(slides, number), _field(slides, number + 1), _field(slides, number + 2), _field(slides, number + 3)
-    results = slides.results
+@inlined
+def _join_fields(viewed: Words, fields: Any, results: Words, adding: bool, first: Words, second: Words) -> None:
     for i in range(len(viewed)):
+        word = viewed[i]
         one, other = (first[i], second[i]) if adding else (ZERO, ZERO)
         for start, shift, mask in fields:
-            entry = start + TWO * ((viewed[i] >> shift) & mask)
+            entry = start + TWO * ((word >> shift) & mask)
             one, other = one | results[entry], other | results[entry + ONE]
         first[i], second[i] = one, other
+
+
+@borrowing
+def _look_up_fields(viewed: Words, slides: Slides, number: int, adding: bool, first: Words, second: Words) -> None:
+    """Tuples have a known length, so their loops are unrolled. A field that only fills up has no mask."""
+    fields = _field(slides, number), _field(slides, number + 1), _field(slides, number + 2), _field(slides, number + 3)
+    if adding or fields[3][MASK]:
+        _join_fields(viewed, fields, slides.results, adding, first, second)
+    elif fields[2][MASK]:
+        _join_fields(viewed, fields[:3], slides.results, adding, first, second)
+    else:
+        _join_fields(viewed, fields[:2], slides.results, adding, first, second)
 
 
 @borrowing
@@ -123,12 +135,6 @@ def _slide_axis(states: Words, slides: Slides, axis: int, first: Words, second: 
     _judge(states, slides, second, spare)
 
 
-@inlined
-def _reduce(words: Words, geometry: Geometry) -> None:
-    if geometry.rectangle or len(geometry.tour):
-        symmetry_pass(words, geometry, flag(True))
-
-
 @kernel
 def post_open_slides(scratch: Scratch, states: Words, slides: Slides, geometry: Geometry, outbox: Outbox) -> int:
     """Post the afterstates of the slides that are allowed and do not win. Returns how many states it did."""
@@ -147,7 +153,7 @@ def post_open_slides(scratch: Scratch, states: Words, slides: Slides, geometry: 
                 for i in range(len(words)):
                     spare[i] = after[i] if after[i] != WON else ZERO
                 count = keep(after, spare[: len(words)], kept, count)
-        _reduce(kept[:count], geometry)
+        symmetry_pass(kept[:count], geometry, flag(True))
         post(kept[: thinned(kept[:count], recent)], geometry, outbox, spare)
     return len(states)
 
@@ -167,6 +173,9 @@ def chances(
     empties, states, best = block(scratch, 1), block(scratch, 1), float_block(scratch, 1)
     first, second, spare = block(scratch, 1), block(scratch, 1), block(scratch, 1)
     owners, cells = block(scratch, geometry.cells + 1), block(scratch, geometry.cells + 1)
+    numbers = block(scratch, 1)
+    for i in range(BLOCK):
+        numbers[i] = i
     for start in range(0, len(afterstates), BLOCK):
         boards, sums = afterstates[start : start + BLOCK], values[start:]
         for i in range(len(boards)):
@@ -181,11 +190,9 @@ def chances(
                 for axis in range(len(slides.reorders)):
                     _slide_axis(states[:n], slides, axis, first, second, spare)
                     for after in (first, second):
-                        for i in range(n):
-                            word = after[i]
-                            keys[count], sliders[count] = word, i
-                            count += u64(word != ZERO)
-                _reduce(keys[:count], geometry)
+                        keep(numbers, after[:n], sliders, count)
+                        count = keep(after, after[:n], keys, count)
+                symmetry_pass(keys[:count], geometry, flag(True))
                 complete &= look_up(keys[:count], later[rank], places, tries)
                 for i in range(count):
                     best[sliders[i]] = max(best[sliders[i]], known[places[i]])

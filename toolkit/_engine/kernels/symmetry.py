@@ -88,7 +88,7 @@ def symmetry_pass(words: Words, geometry: Geometry, reduce: bool) -> u64:
     """Overwrite each word with its least image, or else count all their images."""
     mirror, flip, transpose = geometry.mirror, geometry.flip, geometry.transpose
     if not geometry.rectangle:
-        return _toured(words, geometry.tour, reduce)
+        return _toured(words, geometry.tour, reduce) if len(geometry.tour) else u64(0 if reduce else len(words))
     if geometry.side == 0:
         return _orbits(words, reduce, False, mirror, flip[:1], transpose)
     if geometry.side <= 3:

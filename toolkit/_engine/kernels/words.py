@@ -77,19 +77,40 @@ def list_cells(masks: Words, owners: Words, cells: Words) -> int:
 
 
 SLOT_HASH = u64(0xD6E8FEB86659FD93)
-LANES = u64(8)
 SPARE = 8  # words past its end that a list may be written to
-# LLVM never finds AVX-512's compress by itself. It is used only if numba compiles for all that this processor has.
+# LLVM never finds a vector's compress by itself. It is used only if numba compiles for all that this processor has.
 _FOR_THIS_PROCESSOR = config.ENABLE_AVX and config.CPU_NAME is None and config.CPU_FEATURES is None
-COMPRESSES = _FOR_THIS_PROCESSOR and machine() in ("x86_64", "AMD64") and binding.get_host_cpu_features().get("avx512f")
+_FEATURES = binding.get_host_cpu_features() if _FOR_THIS_PROCESSOR and machine() in ("x86_64", "AMD64") else {}
+COMPRESSES, PERMUTES = _FEATURES.get("avx512f"), _FEATURES.get("avx2")
+LANES = u64(8 if COMPRESSES else 4)
+
+
+def _compressed(builder: Any, values: Any, chosen: Any) -> Any:
+    """The chosen words first, by AVX-512's own instruction."""
+    kind = ir.FunctionType(values.type, [values.type, values.type, chosen.type])
+    compress = builder.module.declare_intrinsic("llvm.x86.avx512.mask.compress.v8i64", [], kind)
+    return builder.call(compress, [values, values, chosen])
+
+
+def _permuted(builder: Any, values: Any, chosen: Any) -> Any:
+    """The same in AVX2, which moves the halves of four words as a table says."""
+    halves, module = ir.VectorType(ir.IntType(32), 8), builder.module
+    if (table := module.globals.get("chosen_first")) is None:
+        orders = (sorted(range(8), key=lambda half: not mask >> half // 2 & 1) for mask in range(16))
+        table = ir.GlobalVariable(module, ir.ArrayType(halves, 16), "chosen_first")
+        table.initializer, table.global_constant = table.value_type(list(map(halves, orders))), True
+        table.linkage = "internal"
+    order = builder.load(builder.gep(table, [WORD(0), builder.zext(builder.bitcast(chosen, ir.IntType(4)), WORD)]))
+    permute = module.declare_intrinsic("llvm.x86.avx2.permd", [], ir.FunctionType(halves, [halves, halves]))
+    return builder.bitcast(builder.call(permute, [builder.bitcast(values, halves), order]), values.type)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _keep_lanes(_typing: Any, words: Any, marks: Any, first: Any, kept: Any, count: Any) -> Any:
-    """`keep` for eight words."""
+    """`keep` for one vector of words."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        vector, module = ir.VectorType(WORD, int(LANES)), builder.module
+        vector = ir.VectorType(WORD, int(LANES))
 
         def place(array: int, index: int) -> Any:
             return builder.bitcast(
@@ -98,10 +119,9 @@ def _keep_lanes(_typing: Any, words: Any, marks: Any, first: Any, kept: Any, cou
 
         values, zeros = builder.load(place(0, 2), align=8), vector(None)
         chosen = builder.icmp_unsigned("!=", builder.load(place(1, 2), align=8), zeros)
-        kind = ir.FunctionType(vector, [vector, vector, chosen.type])
-        compress = module.declare_intrinsic("llvm.x86.avx512.mask.compress.v8i64", [], kind)
-        builder.store(builder.call(compress, [values, values, chosen]), place(3, 4), align=8)
-        return builder.add(arguments[4], builder.ctpop(builder.zext(builder.bitcast(chosen, ir.IntType(8)), WORD)))
+        builder.store((_compressed if COMPRESSES else _permuted)(builder, values, chosen), place(3, 4), align=8)
+        mask = builder.zext(builder.bitcast(chosen, ir.IntType(int(LANES))), WORD)
+        return builder.add(arguments[4], builder.ctpop(mask))
 
     return types.uint64(words, marks, first, kept, count), generate
 
@@ -123,7 +143,7 @@ def _keep_by_lanes(words: Words, marks: Words, kept: Words, count: u64) -> u64:
 
 
 # keep(words, marks, kept, count) appends to kept[:count] each word whose mark is not 0, and returns the new count.
-keep = _keep_by_lanes if COMPRESSES else _keep_singly
+keep = _keep_by_lanes if COMPRESSES or PERMUTES else _keep_singly
 
 
 @inlined
