@@ -62,7 +62,8 @@ def seeded_locked_table(rng):
     tile, locked = rng.choice([(16, 16), (16, 64), (32, 32), (32, 1024), (8, 32)])
     standing = {cell: rng.choice([1024, 2048, 65536, 131072]) for cell in cells}
     board = seeded_board(seed, (4, 4), standing, small=(0, 0, 2, 2, 4, 8, 16, 32))
-    on = rng.sample([cell for cell in CELLS if cell not in cells], 2) if seed % 2 else None
+    free = [(row, col) for row, col in CELLS if board[row][col] < locked]
+    on = rng.sample(free, min(2, len(free))) if free and seed % 2 else None
     _, naive = naive_chances(board, tile, large=locked, locked=True, on=on)
     return endgame_table(board, tile, locked=locked, on=on), naive
 
