@@ -27,7 +27,7 @@ _NARROWER = """A review of such a board needs a narrower question:
   --tile T --moves 6        the chance of making a T within six moves, wherever there is one
   --tile T --formation L3   the chance of making a T, wherever the large tiles stand in that formation"""
 _RESTRICTED = (
-    "A chance is exact for that game, and a lower bound for the unrestricted one.\n"
+    "A chance is exact for that game, and a lower bound for the real one unless equal large tiles would merge.\n"
     "A slide that is not allowed loses all of it here, and ends its stretch."
 )
 
