@@ -58,7 +58,7 @@ def test_an_excerpt_must_hold_the_whole_figure():
     assert not any(shows("states   1,100 in all", line) for line in ("states 1", "states 1,10", "100 in all"))
 
 
-@pytest.mark.parametrize("number", range(1, 21))
+@pytest.mark.parametrize("number", range(1, 24))
 def test_each_bold_figure_comes_from_a_command(number):
     section = SECTIONS[str(number)]
     printed = re.findall(FIGURE, "\n".join(line for _, lines in sessions(section) for line in lines))

@@ -13,7 +13,7 @@ from toolkit.games.board import checked_shape, images, whole_number
 from toolkit.games.contract import independent_odds, merges_in_pairs, require_parts
 
 MAX_COUNTED_CELLS = 144
-SOLVE_IT = "On a small board, toolkit.solve finds the exact extremes of any variant"
+SOLVE_IT = "On a small board, toolkit.solve finds the exact extremes of most variants"
 
 
 def spawn_ranks(rules: Rules) -> list[int]:
