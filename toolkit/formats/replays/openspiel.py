@@ -51,6 +51,8 @@ def recognises(text: str) -> bool:
     """Bare numbers may also be a board, which holds only tiles, or a table, which has rows without brackets."""
     if is_labelled(text):
         return True
+    if re.search(r"(?m)^[^\W\d].*\d[ \t]+\d", text):  # no title, but a line of another format, such as `p cnf 2 1`
+        return False
     text = re.sub(r"(?m)^(?:#|[^\W\d]).*", "", text).strip()
     if not _NUMBERS.fullmatch(text) or re.search(r"\d{3}", text) or len(re.findall(r"\d+", text[:99])) < 2:
         return False
