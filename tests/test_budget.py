@@ -147,6 +147,7 @@ def test_a_host_that_dies_gives_no_answer():
         *(pytest.param(HARD_QBF, name, marks=[needs("depqbf"), pytest.mark.slow]) for name in ("SIGTERM", "SIGKILL")),
     ],
 )
+@pytest.mark.extended
 def test_no_solver_outlives_a_command(arguments, name, tmp_path):
     with started(arguments.split(), tmp_path) as process:
         children = eventually(lambda: busy_children(process))

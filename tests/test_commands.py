@@ -13,6 +13,7 @@ from toolkit.bounds import bounds
 from toolkit.states import count_states
 
 
+@pytest.mark.extended
 def test_every_listed_command_has_help_with_examples():
     modules, listing = [entry["command"] for entry in answer("toolkit")["commands"]], run("toolkit").stdout
     assert len(modules) == len(COMMANDS) + len(REDUCTIONS)
@@ -41,6 +42,7 @@ def test_bounds_as_json():
     assert all(bound.keys() - {"witness"} == {"game", "name", "value", "kind", "status", "assumes"} for bound in found)
 
 
+@pytest.mark.extended
 def test_states_as_json_with_progress_elsewhere():
     done = run("toolkit.states 3 3 --target 256 --threads 2 --json")
     report = json.loads(done.stdout)
@@ -51,6 +53,7 @@ def test_states_as_json_with_progress_elsewhere():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.extended
 def test_an_interrupted_count_is_unknown():
     status, output, errors = interrupted("toolkit.states 2 5 --json", at=b"sum ")
     assert (status, json.loads(output)) == (3, {"error": "interrupted"})
@@ -95,6 +98,7 @@ def test_the_board_commands_output_pastes_back_in():
         ("toolkit.board 2,3/4,8", "cell (0, 1)"),
     ],
 )
+@pytest.mark.sampled
 def test_bad_input_gets_a_message_and_status_2(arguments, message):
     done = run(arguments, "--json")
     assert done.returncode == 2

@@ -1,7 +1,7 @@
 """On changed rules, every engine either agrees with a naive search or refuses with its reason.
 
-The matrix is tiles x slide rule x spawn place x dealer x topology, and subclasses of `Rules`. By default it runs on
-games that cover every pair of choices, and under `slow` on all.
+The matrix is tiles x slide rule x spawn place x dealer x topology, and subclasses of `Rules`. The default and the
+extended suite run it on games that cover every pair of choices, and the slow suite on all.
 """
 
 from collections import Counter
@@ -263,6 +263,7 @@ CASES = [
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.sampled
 def test_every_engine_agrees_with_the_naive_search_or_refuses(case, tmp_path, subtests):
     game = NAMED[case] if case in NAMED else matrix_game(*case)
     for engine, check in ENGINES.items():
@@ -283,6 +284,7 @@ def test_lane_spawns_with_independent_odds():
     )
 
 
+@pytest.mark.extended
 def test_repeated_merges_on_a_line_too_long_for_the_usual_table():
     assert count_states(1, 7, replace(get_rules(), slide_rule=variants.merge_repeatedly), max_sum=24).states == 480
 
@@ -303,6 +305,7 @@ def test_the_hexagon_and_the_cube_up_to_32(rules, size):
     assert figures(found) == pytest.approx(figures(naive))
 
 
+@pytest.mark.extended
 def test_the_cube_scores_what_the_bound_for_eight_cells_allows():
     cube = get_rules(depth=2)
     solution = solve(2, 2, cube, objective="max-score")

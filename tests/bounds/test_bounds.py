@@ -83,7 +83,7 @@ def test_a_witness_counts_only_under_its_own_spawns():
 
 @pytest.mark.parametrize("p4", [None, 0, 1])
 @pytest.mark.parametrize(
-    "shape", [(1, 2), (3, 1), (1, 4), (2, 2), (1, 5), pytest.param((2, 3), marks=pytest.mark.slow)]
+    "shape", [(1, 2), (3, 1), (1, 4), (2, 2), (1, 5), pytest.param((2, 3), marks=pytest.mark.extended)]
 )
 def test_complete_search_meets_the_2048_ceilings(shape, p4):
     proved, searched = values(*shape, "2048", p4=p4), bounds(*shape, "2048", p4=p4, verify=True)

@@ -82,6 +82,7 @@ def test_the_witnessed_line_stays_for_programs_but_not_for_readers():
 @pytest.mark.parametrize(
     "shape", [*SEARCHED_SHAPES[:3], *(pytest.param(shape, marks=slow) for shape in SEARCHED_SHAPES[3:])]
 )
+@pytest.mark.extended
 def test_the_command_in_the_data_proves_the_ceilings_again(shape, capsys):
     found = ceilings(shape)
     assert main([*shlex.split(found["max_score"].command)[3:], "--quiet"]) == 0

@@ -66,6 +66,7 @@ def check_against_a_search(shape, rules):
 
 @pytest.mark.parametrize("game", ["2048", "fibonacci", "fives"])
 @pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.sampled
 def test_no_game_on_another_board_passes_a_bound(board, game):
     shape, changes = BOARDS[board]
     rules = replace(get_rules(game), **changes)

@@ -58,6 +58,7 @@ def test_a_position_outside_the_table_is_solved_afresh(clean):
         assert endgame(EARLIER, store=clean) == endgame(EARLIER, **ASKED)
 
 
+@pytest.mark.extended
 def test_another_job_is_refused(clean, tmp_path):
     with pytest.raises(InputError, match="holds a table for --tile 64 --locked 64, not --tile 32 --locked 64"):
         endgame(FIRST, 32, locked=64, store=clean)

@@ -22,6 +22,8 @@ from toolkit.errors import InputError, OutOfBudget
 from toolkit.solve import solve
 from toolkit.states import count_states
 
+pytestmark = pytest.mark.extended
+
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 SOLVE = "toolkit.solve 2 3 --objective win:32"
 
@@ -60,7 +62,6 @@ def address(tmp_path_factory):
         yield address
 
 
-@pytest.mark.slow
 def test_killing_a_worker_in_either_pass_changes_nothing(tmp_path):
     expected, _ = finished(started(SOLVE, "--store", tmp_path / "threads"))
     with running_cluster(tmp_path) as (address, _, workers), ExitStack() as stack:

@@ -18,6 +18,7 @@ def test_without_the_compiler_a_count_is_refused():
     assert "NUMBA_DISABLE_JIT" in error
 
 
+@pytest.mark.extended
 def test_a_new_shape_or_game_compiles_nothing():
     run("toolkit.states 2 2")
     log = run("toolkit.states 3 2 --game fibonacci --max-sum 20", env={**os.environ, "NUMBA_DEBUG_CACHE": "1"}).stdout

@@ -36,6 +36,7 @@ solve = partial(toolkit.solve.solve, progress=False)
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_counts_are_those_in_memory(shape, rules, limits, tmp_path, monkeypatch):
     expected = count(*shape, rules, **limits)
     cut_finely(monkeypatch)
@@ -44,6 +45,7 @@ def test_counts_are_those_in_memory(shape, rules, limits, tmp_path, monkeypatch)
     assert count(*shape, rules, store=tmp_path, **limits) == expected
 
 
+@pytest.mark.extended
 def test_a_full_outbox_is_spilled_in_runs(tmp_path, monkeypatch):
     cut_finely(monkeypatch, scale=50_000)
     monkeypatch.setattr(worker, "MOST_POSTED", 60_000)
@@ -72,6 +74,7 @@ def test_a_full_outbox_is_spilled_in_runs(tmp_path, monkeypatch):
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_values_are_those_in_memory(shape, rules, options, asking, tmp_path, monkeypatch):
     in_memory = solve(*shape, rules, **options)
     cut_finely(monkeypatch, scale=4 if shape == (2, 2) else 60)

@@ -28,11 +28,12 @@ def as_boards(ranks, tiles):
     ("game", "top"),
     [
         ("2048", 3),
-        pytest.param("2048", 15, marks=pytest.mark.slow),
-        pytest.param("fibonacci", 7, marks=pytest.mark.slow),
+        pytest.param("2048", 15, marks=pytest.mark.extended),
+        pytest.param("fibonacci", 7, marks=pytest.mark.extended),
         ("fibonacci", 31),
     ],
 )
+@pytest.mark.sampled
 def test_slides_spawns_and_tallies_match_the_plain_rules(shape, game, top):
     rules, rng = get_rules(game), np.random.default_rng([*shape, top])
     packing = Packing(rules.on(*shape), top if shape[0] * shape[1] <= 12 else min(top, 15))

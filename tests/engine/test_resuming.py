@@ -41,9 +41,8 @@ def restore(files, folder):
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
-@pytest.mark.parametrize(
-    ("command", "strides"), [pytest.param(COUNT, (0, 10, 10), marks=pytest.mark.slow), (SOLVE, (20, 35, 10))]
-)
+@pytest.mark.parametrize(("command", "strides"), [(COUNT, (0, 10, 10)), (SOLVE, (20, 35, 10))])
+@pytest.mark.extended
 def test_killed_at_any_moment(command, strides, seed, tmp_path, clean):
     rng = random.Random(seed)
     for stride in strides:
@@ -57,6 +56,7 @@ def test_killed_at_any_moment(command, strides, seed, tmp_path, clean):
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
 
 
+@pytest.mark.extended
 def test_interrupted(tmp_path, clean):
     process = started(SOLVE, "--store", tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for_steps(process, tmp_path, 20)
@@ -68,6 +68,7 @@ def test_interrupted(tmp_path, clean):
     assert_resumes(SOLVE, tmp_path, clean)
 
 
+@pytest.mark.extended
 def test_a_write_that_fails(tmp_path, clean):
     import resource
 
@@ -82,6 +83,7 @@ def test_a_write_that_fails(tmp_path, clean):
 @pytest.mark.parametrize(
     "kilobytes", [200, *(pytest.param(size, marks=pytest.mark.slow) for size in range(40, 500, 36))]
 )
+@pytest.mark.extended
 def test_a_full_disk(kilobytes, tmp_path, clean):
     def mount(*arguments):
         return subprocess.run(["mount", *arguments, tmp_path], capture_output=True, check=False).returncode
@@ -98,6 +100,7 @@ def test_a_full_disk(kilobytes, tmp_path, clean):
 
 
 @pytest.mark.parametrize(("command", "kind"), [(COUNT, "nodes"), (SOLVE + " --repair", "*")])
+@pytest.mark.extended
 def test_damaged_parts_are_computed_again(command, kind, tmp_path, clean):
     report, files = clean[command.removesuffix(" --repair")]
     restore(files, tmp_path)

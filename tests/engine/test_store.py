@@ -91,6 +91,7 @@ def test_a_store_of_every_tile_answers_for_any_tile(folder):
 
 
 @pytest.mark.parametrize("game", ["2048", "threes"])
+@pytest.mark.extended
 def test_a_store_of_wins_alone_answers_for_tiles_outside_its_range(game, tmp_path):
     rules = get_rules(game)
     solve(2, 2, rules, objective="win", store=tmp_path)

@@ -230,6 +230,7 @@ def test_a_damaged_board_never_crashes_the_reader(text, data):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.filterwarnings("ignore:left out, as no part of the board")
 def test_the_referees_report_pastes_back_in(game):
     record = random_game(4, 4, game)
     for moves in (record.moves, record.moves[:3], record.moves * 2, record.moves[:1] * 9):

@@ -232,7 +232,7 @@ def test_a_hint_that_is_not_used_gets_a_note():
 
 @pytest.mark.parametrize(("hint", "shown"), [("next tile: [2]", [2]), ("next: +", "bonus"), ("", None)])
 def test_the_command_shows_the_hint_and_reads_it_back(hint, shown, capsys):
-    text = THREES + hint
+    text = THREES.replace("24", "48") + hint  # no bonus comes before a 48
     for flags in [], ["--json"], ["--json"]:
         assert command.main([text, "--game", "threes", *flags]) == 0
         text, notes = capsys.readouterr()

@@ -41,6 +41,7 @@ def test_the_smallest_boards_play(game, shape):
 
 
 @pytest.mark.parametrize(("p4", "low", "high"), [(None, 0.085, 0.115), (0.5, 0.47, 0.53), (0, 0, 0), (1, 1, 1)])
+@pytest.mark.sampled
 def test_spawns_follow_their_odds(p4, low, high):
     values = spawn_values(random_game(8, 8, get_rules("2048", p4=p4), max_moves=4000))
     assert len(values) == 4000

@@ -162,6 +162,7 @@ def test_the_reductions_draw_chosen_pictures(tmp_path):
         draw_reductions(tmp_path, only="door")
 
 
+@pytest.mark.extended
 def test_a_broken_gadget_fails_its_check_and_nothing_is_drawn(monkeypatch, tmp_path, capsys):
     gadget = checks.graph_gadget
     monkeypatch.setattr(checks, "graph_gadget", lambda name: gadget("or" if name == "and" else name))

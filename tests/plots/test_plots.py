@@ -128,6 +128,7 @@ def test_a_state_graph_has_a_board_for_each_state_and_no_edge_crosses_one(ax):
         assert not any(box.count_contains(points) for box in boxes)
 
 
+@pytest.mark.extended
 def test_the_decision_process_shows_values_best_slides_and_endings(ax):
     solution = solve(2, 2, board="4 4/8 16", objective="win:32")
     plots.plot_decision_process(solution, ax=ax)

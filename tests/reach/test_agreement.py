@@ -74,6 +74,7 @@ def check_samples(shape, samples, max_sum=None):
 @pytest.mark.parametrize(
     ("shape", "max_sum"), [((2, 3), None), ((2, 4), 256), ((3, 3), 128), ((4, 1), None), ((1, 6), None), ((5, 2), 64)]
 )
+@pytest.mark.sampled
 def test_sampled_boards(shape, max_sum):
     check_samples(shape, 120, max_sum)
 

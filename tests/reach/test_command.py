@@ -159,6 +159,7 @@ def test_the_record_never_replaces_the_board(capsys, tmp_path):
     assert path.read_text() == "2 4\n. .\n"
 
 
+@pytest.mark.extended
 def test_the_estimate_does_not_depend_on_the_cores(capsys):
     status, printed, _ = reply(capsys, "--estimate", 2, 3, "--samples", 90, "--full", 40, "--threads", 2)
     assert status == 0

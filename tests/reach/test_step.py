@@ -53,11 +53,13 @@ def check_both_directions(game, boards):
 
 
 @pytest.mark.parametrize("p4", [None, 0, 1])
+@pytest.mark.extended
 def test_the_step_lists_exactly_the_predecessors_of_the_plain_rules(p4):
     assert sum(check_both_directions(game_of(*shape, p4), 12 if p4 is None else 3) for shape in SHAPES) > 200
 
 
 @pytest.mark.parametrize(("shape", "p4"), [((1, 9), None), ((12, 1), 0), ((2, 8), None), ((5, 2), 1), ((3, 5), None)])
+@pytest.mark.sampled
 def test_so_does_the_step_for_long_shapes(shape, p4):
     assert check_both_directions(game_of(*shape, p4), 8)
 

@@ -47,6 +47,7 @@ def assert_all_agree(game, spawns, count, seed):
 
 @pytest.mark.parametrize("spawns", SPAWN_KINDS)
 @pytest.mark.parametrize("game", DISTINCT_GAMES)
+@pytest.mark.sampled
 def test_every_search_agrees_with_naive_recursion(game, spawns):
     assert_all_agree(game, spawns, CASES, seed=0)
 
@@ -81,6 +82,7 @@ def test_the_cases_are_varied():
 
 @needs("depqbf")
 @pytest.mark.parametrize("game", DISTINCT_GAMES)
+@pytest.mark.sampled
 def test_depqbf_agrees(game):
     def universals(question):
         return sum(len(block) for quantifier, block in encode(question).prefix if quantifier == "a")
@@ -108,13 +110,14 @@ def test_the_fewest_moves_on_4x4_equal_the_proved_bound(tile):
     assert decide(ask("new:4x4", tile=tile, moves=fewest - 1)).answer == "no"
 
 
+@pytest.mark.extended
 def test_threelock_takes_seven_moves_and_scores_24():
     found = decide(ask("new:4x4", goal=THREELOCK, over=True, game="threes"), shortest=True)
     verdict = replay(found.record, new_game=True)
     assert (verdict.legal, verdict.moves, verdict.over, verdict.score) == (True, 7, True, 24)
 
 
-@pytest.mark.parametrize("solver", [pytest.param(None, marks=pytest.mark.slow), "direct"])
+@pytest.mark.parametrize("solver", [pytest.param(None, marks=pytest.mark.extended), "direct"])
 def test_on_2x2_a_hostile_dealer_allows_8_but_not_16(solver):
     assert decide(ask("new:2x2", tile=8, moves=8, spawns="hostile"), solver=solver).answer == "yes"
     assert decide(ask("new:2x2", tile=16, moves=12, spawns="hostile"), solver=solver).answer == "no"
@@ -139,7 +142,9 @@ def test_2x2_never_makes_2048(solver):
     assert decide(ask("new:2x2", tile=2048), shortest=True, solver=solver).answer == "no"
 
 
-@pytest.mark.parametrize(("spawns", "moves"), [pytest.param("helpful", 2000, marks=pytest.mark.slow), ("hostile", 50)])
+@pytest.mark.parametrize(
+    ("spawns", "moves"), [pytest.param("helpful", 2000, marks=pytest.mark.extended), ("hostile", 50)]
+)
 def test_moves_to_spare_do_not_enlarge_the_formula(spawns, moves):
     found = decide(ask("2 2 4/. . .", tile=8, moves=moves, spawns=spawns))
     assert found.moves == 2

@@ -93,6 +93,7 @@ def test_the_qbf_search_agrees_with_brute_force_and_its_answers_win():
 
 @pytest.mark.parametrize("spawns", SPAWN_KINDS)
 @pytest.mark.parametrize("game", DISTINCT_GAMES)
+@pytest.mark.sampled
 def test_the_models_are_exactly_the_boards_that_two_moves_reach(game, spawns):
     rng = Random(game + spawns)
     for _ in range(6):
@@ -150,9 +151,8 @@ def test_only_symmetries_of_the_whole_question_are_broken(board, goal, renamings
 
 
 @pytest.mark.parametrize("spawns", ["helpful", "none", "hostile"])
-@pytest.mark.parametrize(
-    "game", ["2048", *(pytest.param(game, marks=pytest.mark.slow) for game in ("threes", "fibonacci"))]
-)
+@pytest.mark.parametrize("game", ["2048", "threes", "fibonacci"])
+@pytest.mark.extended
 def test_the_formula_grows_linearly_in_the_moves(game, spawns):
     question = ask("new:2x3", tile=get_rules(game).tiles.value(5), game=game, spawns=spawns)
     sizes = [len(encode(question.within(moves)).clauses) for moves in (40, 46, 52)]
@@ -173,7 +173,8 @@ def test_the_formula_grows_polynomially_in_the_side_and_the_ranks():
 
 @pytest.mark.parametrize("aids", [AIDS, ()])
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("board", ["new:4x4", pytest.param("new:3x7", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("board", ["new:4x4", pytest.param("new:3x7", marks=pytest.mark.extended)])
+@pytest.mark.sampled
 def test_the_size_estimate_is_near_the_size(board, game, aids):
     question = ask(board, over=True, moves=16, game=game)
     estimate = SizeEstimate(question, aids)

@@ -35,6 +35,7 @@ def test_a_no_writes_a_proof_and_leaves_an_old_record_alone(tmp_path):
 
 
 @pytest.mark.parametrize("deck", [["1", "1", "2"], ["1,1,2"], ["112"]])
+@pytest.mark.extended
 def test_a_threes_position_keeps_its_deck_and_hint_in_the_record(deck, tmp_path):
     path = tmp_path / "game.txt"
     answer("toolkit.sat --game threes --next 2 --tile 12 --shortest -o", path, "6 3 ./1 . .", "--deck", *deck)
@@ -76,19 +77,14 @@ def test_a_strategy_goes_out_and_is_checked(tmp_path):
 @pytest.mark.parametrize(
     "command", [f"{HARD} --solver kissat", HARD_QBF, pytest.param(f"{HARD_QBF} --solver depqbf", marks=needs("depqbf"))]
 )
+@pytest.mark.extended
 def test_seconds_end_with_unknown(command):
     assert answer(command, "--seconds", 1.5, status=3)["answer"] == "unknown"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        f"{HARD} --solver kissat",
-        f"{HARD} --solver direct",
-        *(pytest.param(job, marks=pytest.mark.slow) for job in (HARD, HARD_QBF)),
-    ],
-)
+@pytest.mark.parametrize("arguments", [HARD, f"{HARD} --solver kissat", f"{HARD} --solver direct", HARD_QBF])
+@pytest.mark.extended
 def test_ctrl_c_ends_with_unknown(arguments, tmp_path):
     with subprocess.Popen(
         [sys.executable, "-m", *arguments.split(), "--json", "--dimacs", tmp_path / "f.cnf"],
@@ -120,5 +116,6 @@ def test_ctrl_c_ends_with_unknown(arguments, tmp_path):
         ("new:99x99 --tile 32 --moves 99", "20,000,000 clauses"),
     ],
 )
+@pytest.mark.sampled
 def test_bad_input_gets_a_message_and_status_2(arguments, message):
     assert message in answer(f"toolkit.sat {arguments}", status=2)["error"]

@@ -45,13 +45,16 @@ def verifies(dimacs, proof):
 
 @pytest.mark.parametrize("spawns", ["helpful", "none", "scripted"])
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.sampled
 def test_the_proof_of_every_no_verifies(game, spawns, files):
     for question, _ in seeded_cases(game, spawns, 6, seed=2)[1::2]:
         assert decide(question, **files).proof_moves == question.moves
         assert verifies(**files)
 
 
-@pytest.mark.parametrize("solver", [PROVERS[0], *(pytest.param(name, marks=pytest.mark.slow) for name in PROVERS[1:])])
+@pytest.mark.parametrize(
+    "solver", [PROVERS[0], *(pytest.param(name, marks=pytest.mark.extended) for name in PROVERS[1:])]
+)
 def test_a_proof_from_the_rules_alone_verifies_and_needs_its_lemmas(solver, files):
     question = ask("new:2x3", tile=16, moves=3)
     assert decide(question, solver=solver, aids=(), **files).answer == "no"
@@ -64,6 +67,7 @@ def test_a_proof_from_the_rules_alone_verifies_and_needs_its_lemmas(solver, file
 
 
 @pytest.mark.parametrize("moves", [12, None])
+@pytest.mark.extended
 def test_a_shortest_game_brings_the_proof_that_one_move_fewer_fails(moves, files):
     question = ask("4 2 ./. 2 8", tile=32, moves=moves)
     found = decide(question, shortest=True, **files)

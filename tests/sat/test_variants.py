@@ -120,6 +120,7 @@ def assert_all_agree(draw, spawns, count, seed):
 
 @pytest.mark.parametrize("spawns", SPAWN_KINDS)
 @pytest.mark.parametrize("slides", SLIDES)
+@pytest.mark.sampled
 def test_every_search_agrees_with_naive_recursion(slides, spawns):
     assert_all_agree(drawing(slides), spawns, 8, seed=0)
 
@@ -167,6 +168,7 @@ def test_no_aid_assumes_what_holds_only_in_2048(assumption):
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_the_games_of_the_docs_are_solved_by_formulas(rules, board, tile, spawns, tmp_path):
     question = ask(board, game=rules, tile=tile, spawns=spawns, moves=6)
     fewest, found = naive_fewest_moves(question), decide(question, shortest=True)

@@ -29,6 +29,7 @@ def first_legal(state, legal):
 
 
 @pytest.mark.parametrize("rules", [get_rules(), get_rules("fibonacci"), NO_BONUS], ids=str)
+@pytest.mark.extended
 def test_games_for_the_extremes_and_the_guarantee_are_their_witnesses(rules):
     solution = solve(3, 2, rules)
     for seed in range(2):
@@ -41,7 +42,8 @@ def test_games_for_the_extremes_and_the_guarantee_are_their_witnesses(rules):
     assert solution.play(seed=1) == solution.play(seed=1) != solution.play(seed=2)
 
 
-@pytest.mark.parametrize(("game", "tile"), [("2048", 32), pytest.param("threes", 12, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("game", "tile"), [("2048", 32), ("threes", 12)])
+@pytest.mark.extended
 def test_play_outs_agree_with_the_values_within_their_sampling_error(game, tile):
     solution, games = solve(2, 2, game), 250
     scores = [replay(solution.play(seed=seed), new_game=True).score for seed in range(games)]
@@ -59,13 +61,16 @@ def test_play_outs_agree_with_the_values_within_their_sampling_error(game, tile)
         ((2, 2), get_rules("threes"), {}, None),
         ((1, 3), get_rules(odds={2: 0.5, 8: 0.25, 64: 0.25}), {}, None),
         ((3, 2), get_rules(), {"objective": "win:16"}, None),
-        pytest.param((3, 2), get_rules(), {"board": "64 32/8 16/2 2"}, ["score", "guarantee"], marks=pytest.mark.slow),
+        pytest.param(
+            (3, 2), get_rules(), {"board": "64 32/8 16/2 2"}, ["score", "guarantee"], marks=pytest.mark.extended
+        ),
         ((3, 3), get_rules(), {"objective": "win:8"}, None),
-        pytest.param((3, 2), NO_BONUS, {"objective": "win:6"}, None, marks=pytest.mark.slow),
+        pytest.param((3, 2), NO_BONUS, {"objective": "win:6"}, None, marks=pytest.mark.extended),
         ((1, 4), THREES_ONLY, {"board": "96 . 6 3/", "next": 12, "objective": "win:192,guarantee"}, None),
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_the_packed_distribution_is_that_of_the_policy_under_the_plain_rules(shape, rules, options, objectives):
     solution = solve(*shape, rules, **options)
     first = first_states(rules, shape, solution._start)
@@ -79,7 +84,7 @@ def test_the_packed_distribution_is_that_of_the_policy_under_the_plain_rules(sha
             assert found.chance_of(tile) == close(solution.win_probability[tile])
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_the_distribution_of_a_larger_game_has_the_solved_mean():
     solution = solve(2, 4, objective="score")
     found = solution.distribution()
@@ -88,7 +93,7 @@ def test_the_distribution_of_a_larger_game_has_the_solved_mean():
     assert found.percentile(10) < found.expected_score < found.percentile(90)
 
 
-@pytest.mark.parametrize("game", ["2048", pytest.param("threes", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("game", ["2048", pytest.param("threes", marks=pytest.mark.extended)])
 def test_the_optimal_policy_is_worth_the_optimum_and_another_is_worth_less(game):
     solution = solve(2, 2, game, exact=True)
     assert solution.evaluate(solution.policy()).expected_score == solution.expected_score
@@ -136,6 +141,7 @@ def test_a_larger_game_is_sampled_and_a_bad_policy_is_named():
 
 
 @pytest.mark.parametrize("game", ["2048", "threes"])
+@pytest.mark.extended
 def test_the_graph_satisfies_bellmans_equation(game):
     solution, rules = solve(2, 2, game, exact=True), get_rules(game)
     graph = solution.graph()
@@ -151,6 +157,7 @@ def test_the_graph_satisfies_bellmans_equation(game):
 @pytest.mark.parametrize(
     ("game", "tile", "board"), [("2048", 32, None), ("2048", 16, "4 ./2 ."), ("fibonacci", 21, None)]
 )
+@pytest.mark.extended
 def test_a_polynomial_gives_the_policys_chance_at_any_odds(game, tile, board):
     solution = solve(2, 2, game, exact=True, board=board)
     assert solution.win_polynomial(tile).subs("p", sympy.Rational(1, 10)) == solution.win_probability[tile]

@@ -52,6 +52,7 @@ def deep_recursion():
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_both_engines_match_a_naive_search(shape, rules):
     fast, exact = solve(*shape, rules), solve(*shape, rules, exact=True)
     naive = figures(NaiveSearch(rules, list(fast.win_probability)).dealt(rules.openings(*shape)))
@@ -68,16 +69,13 @@ def test_both_engines_match_a_naive_search(shape, rules):
     [
         pytest.param((3, 2), get_rules(), marks=pytest.mark.slow),
         ((1, 5), replace(get_rules("threes", deck=(0, 0, 2)), final_rank=10)),
-        pytest.param(
-            (1, 5),
-            replace(get_rules("threes", deck=(0, 0, 1), bonus_hint="later", bonus_odds=0.5), final_rank=11),
-            marks=pytest.mark.slow,
-        ),
+        ((1, 5), replace(get_rules("threes", deck=(0, 0, 1), bonus_hint="later", bonus_odds=0.5), final_rank=11)),
         ((1, 5), replace(get_rules("threes-kylen314", deck=(0, 0, 2), opening=1), final_rank=9)),
         pytest.param((2, 3), get_rules("threes", bonus_odds=0), marks=pytest.mark.slow),
     ],
     ids=str,
 )
+@pytest.mark.extended
 def test_larger_games_match_a_naive_search(shape, rules):
     fast = solve(*shape, rules)
     naive = NaiveSearch(rules, list(fast.win_probability), float, symmetric=True).dealt(rules.openings(*shape))
@@ -85,7 +83,8 @@ def test_larger_games_match_a_naive_search(shape, rules):
 
 
 @pytest.mark.parametrize("game", ["2048", "fibonacci", "threes"])
-@pytest.mark.parametrize("shape", [(2, 2), (3, 1), pytest.param((1, 4), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("shape", [(2, 2), (3, 1), pytest.param((1, 4), marks=pytest.mark.extended)], ids=str)
+@pytest.mark.sampled
 def test_each_slide_from_random_boards_matches_a_naive_search(shape, game):
     rules, rng = get_rules(game, bonus_odds=0 if game == "threes" else None), Random(str(shape) + game)
     for _ in range(4):
@@ -137,7 +136,7 @@ def test_ties_in_floats_are_those_in_fractions():
             "5468.486797",
             32,
             {256: "0.995709643199", 512: "0.736774177023", 1024: "0.011337880083"},
-            marks=pytest.mark.slow,
+            marks=pytest.mark.extended,
         ),
     ],
     ids=str,
@@ -157,6 +156,7 @@ def test_published_figures_and_the_closed_form_highest_score(shape, score, guara
 
 
 @pytest.mark.parametrize("shape", [*((1, cells) for cells in range(2, 10)), (9, 1), (3, 2)], ids=str)
+@pytest.mark.sampled
 def test_the_extremes_are_the_closed_forms_on_the_other_shapes(shape):
     solution, table = solve(*shape, objective="extremes", keep=False), bounds(*shape)
     assert (solution.max_score, solution.min_score) == tuple(table["2048", n].value for n in ("max_score", "min_score"))
@@ -224,6 +224,7 @@ def test_bad_jobs_are_refused(shape, options, message):
         solve(*shape, **options)
 
 
+@pytest.mark.extended
 def test_a_board_with_too_much_to_follow_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "PROBED_NODES", 10**5)
     monkeypatch.setattr(limits, "MAX_UNPACKED_NODES", 100)

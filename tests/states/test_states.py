@@ -49,12 +49,13 @@ count = partial(count_states, progress=False)
         ((1, 4), get_rules("fibonacci"), {}),
         ((2, 2), get_rules("fibonacci"), {}),
         ((2, 2), get_rules("fibonacci", p4=1), {}),
-        pytest.param((2, 3), get_rules("fibonacci"), {"target": 13}, marks=pytest.mark.slow),
+        pytest.param((2, 3), get_rules("fibonacci"), {"target": 13}, marks=pytest.mark.extended),
         ((3, 3), get_rules("fibonacci"), {"max_sum": 9}),
         ((4, 4), get_rules("fibonacci"), {"target": 3, "max_sum": 6}),
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_every_layer_matches_a_naive_search(shape, rules, limits):
     boards, afterstates = naive_layers(*shape, rules, **limits)
     layers = list(state_layers(*shape, rules, **limits))
@@ -109,6 +110,7 @@ def test_published_counts_of_whole_games(shape, published):
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_published_counts_to_a_target(side, target, published):
     counts = count(side, side, target=target)
     assert {name: getattr(counts, name) for name in published} == published
@@ -116,7 +118,8 @@ def test_published_counts_to_a_target(side, target, published):
     assert all(layer.raw_states <= ceilings[layer.sum] for layer in counts.layers)
 
 
-@pytest.mark.parametrize("threads", [2, 3, pytest.param(16, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("threads", [2, 3, 16])
+@pytest.mark.extended
 def test_threads_change_nothing(threads, monkeypatch):
     expected = list(state_layers(3, 3, target=64, threads=1))
     monkeypatch.setattr(partitions, "WORDS_PER_THREAD", 500)
@@ -190,6 +193,7 @@ def test_the_graph_is_the_games_decision_process():
     assert round(float(best), 6) == 66.964149
 
 
+@pytest.mark.extended
 def test_a_graph_respects_its_limits():
     assert len(state_graph(2, 3, "fibonacci", target=8)) == count(2, 3, "fibonacci", target=8).states
     with pytest.raises(TooLarge, match="limit for a graph"):

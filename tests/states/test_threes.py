@@ -44,6 +44,7 @@ THREES = get_rules("threes")
     ],
     ids=str,
 )
+@pytest.mark.sampled
 def test_every_layer_matches_a_naive_search(shape, rules, limits):
     by_sum = defaultdict(set)
     for state in naive_states(*shape, rules, **limits):
@@ -62,6 +63,7 @@ def test_every_layer_matches_a_naive_search(shape, rules, limits):
 
 
 @pytest.mark.parametrize("shape", [(1, 2), (6, 1), (1, 14), (2, 2), (3, 2), (2, 7), (3, 3), (3, 4), (4, 4)], ids=str)
+@pytest.mark.sampled
 def test_moves_match_the_plain_rules_on_random_positions(shape):
     top, rng = 7 if shape == (4, 4) else 15, np.random.default_rng(shape)
     stocks = reachable_stocks(THREES.dealer, frozenset([THREES.dealer.fresh(0)]), top)

@@ -62,6 +62,7 @@ def test_dabishs_envelope_count():
 
 
 @pytest.mark.parametrize(("rows", "cols"), [(1, 2), (3, 1), (1, 4), (2, 2), (1, 5), (2, 3)])
+@pytest.mark.sampled
 def test_burnside_agrees_with_listing_the_boards(rows, cols):
     cells, tiles = rows * cols, get_rules().tiles
     envelope = rank_envelope(cells)
@@ -153,6 +154,7 @@ def test_change_making_agrees_with_greedy_change(tiles):
         (lambda: score_range(parse_board("2 4/. ."), get_rules(p4=1)), InputError),
     ],
 )
+@pytest.mark.sampled
 def test_what_cannot_be_computed_is_refused(call, error):
     with pytest.raises(error):
         call()

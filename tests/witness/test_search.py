@@ -53,6 +53,7 @@ def kernel_steps(rules, board, stock):
         ((3, 3), {"topology": hexagon}),
     ],
 )
+@pytest.mark.sampled
 def test_the_kernel_follows_the_plain_rules(game, shape, changes):
     rng, rules = Random(f"{game}{shape}"), replace(get_rules(game), **changes)
     stock, empty = next(iter(get_rules(game).openings(2, 2)))[1].stock, rules.empty_board(*shape)
@@ -122,6 +123,7 @@ def test_a_budget_too_short_for_any_ending_claims_no_score():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.extended
 def test_an_interrupted_search_keeps_its_game(tmp_path):
     status, output, errors = interrupted("toolkit.witness 5 5 max-score --json -o", tmp_path / "best.txt", at=b"move")
     report = json.loads(output)

@@ -113,6 +113,7 @@ def test_the_threes_high_score_beats_the_best_human_game_and_matches_the_manual(
         (-1, lambda words: [*words, "\nL 3 3 2"]),
     ],
 )
+@pytest.mark.sampled
 def test_the_verifier_rejects_a_tampered_perfect_game(line, change, tmp_path):
     lines = stored("2048-4x4-max-score").splitlines()[2:]
     lines[line] = " ".join(change(lines[line].split()))

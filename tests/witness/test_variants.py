@@ -49,6 +49,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(("name", "aim"), [(name, aim) for name in HONOURED for aim in HONOURED[name][2]])
+@pytest.mark.sampled
 def test_a_witness_follows_the_rules_and_is_as_good_as_a_complete_search(name, aim):
     rules, shape, _ = HONOURED[name]
     witness = find_witness(*shape, aim, rules, progress=False)

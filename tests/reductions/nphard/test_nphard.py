@@ -61,6 +61,7 @@ def test_the_board_of_one_literal():
 
 
 @every_board
+@pytest.mark.extended
 def test_the_game_decides_random_formulas_and_counts_their_routes(options):
     assert check_family(map(random_formula, range(16 if "spawns" in options else 30)), **options) >= 5
 

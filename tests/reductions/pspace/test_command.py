@@ -58,6 +58,7 @@ def test_the_sizes_need_no_heavy_library():
     assert not imported & {"numba", "matplotlib", "sympy", "networkx", "pysat"}
 
 
+@pytest.mark.extended
 def test_a_true_formula_yields_a_record_that_checks_until_it_is_changed(tmp_path):
     formula, record = tmp_path / "true.qdimacs", tmp_path / "game.txt"
     formula.write_text(qdimacs(NO_CLAUSE))
@@ -116,6 +117,7 @@ def test_the_board_file_reads_back(call):
         ("--show AND", "both inputs"),
     ],
 )
+@pytest.mark.extended
 def test_pictures_are_written(call, folder, arguments, text):
     call(f"{arguments} --picture picture.svg")
     assert text in (folder / "picture.svg").read_text()
