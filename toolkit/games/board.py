@@ -72,6 +72,10 @@ class Board(Shown):
     tiles: Tiles
     topology: "Topology | None" = None
 
+    def __hash__(self) -> int:
+        """Of numbers alone, so that a set of boards has the same order in every run."""
+        return hash(self.ranks)
+
     @classmethod
     def from_values(cls, values: Iterable[Iterable[int]], tiles: Tiles | None = None) -> "Board":
         """Build a board from rows of tile values, 0 for empty. The tiles are 2048's unless given."""
