@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     seen = Counter()
     for item in items:
+        if isinstance(item, pytest.DoctestItem) and item.path.suffix == ".py":
+            item.add_marker("extended")
         if item.get_closest_marker("sampled") and not item.get_closest_marker("slow"):
             if seen[item.function] % 3:
                 item.add_marker("extended")

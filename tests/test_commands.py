@@ -81,7 +81,7 @@ def test_the_board_commands_output_pastes_back_in():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("toolkit.bounds 4", "COLS"),
+        ("toolkit.bounds 4", "such as 4x4"),
         ("toolkit.bounds four 4", "ROWS"),
         ("toolkit.bounds -4 4", "rows"),
         ("toolkit.bounds 4 4 --game chess", "unknown game"),

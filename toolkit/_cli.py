@@ -8,18 +8,19 @@ import runpy
 import sys
 import traceback
 import warnings
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from toolkit._arguments import naming_flags
 from toolkit._budget import sigterm_as_interrupt
 from toolkit._results import Padded, Result, alternatives
 from toolkit.errors import CheckFailed, InputError, OutOfBudget
 from toolkit.formats.boards import NOTATIONS
 from toolkit.formats.numbers import read_number
-from toolkit.formats.records import parse_shape
 from toolkit.formats.text import quoted
 from toolkit.games import GAMES, Rules, get_rules
+from toolkit.games.shapes import as_shape, sides
 
 ANSWERED, CHECK_FAILED, BAD_INPUT, UNKNOWN = range(4)
 
@@ -99,6 +100,7 @@ class Command(ArgumentParser):
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,  # a later flag would make today's abbreviation ambiguous
         )
+        self._takes_shape = False
         add = self.add_mutually_exclusive_group().add_argument
         add("--json", action="store_true", help="print one JSON object and nothing else")
         add("--latex", action="store_true", help="print the tables and boards as LaTeX, for a document of yours")
@@ -107,9 +109,25 @@ class Command(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}\n{self.format_usage().rstrip()}")
 
-    def add_shape(self) -> None:
-        self.add_argument("rows", type=int, metavar="ROWS")
-        self.add_argument("cols", type=int, metavar="COLS")
+    def add_shape(self, optional: bool = False) -> None:
+        """`4x4` or `4 4` becomes `args.rows` and `args.cols`. An `optional` shape that is left out makes both None."""
+        self._takes_shape = True
+        meaning = "the shape: 4x4, or 4 4" + "; a given board brings its own" * optional
+        self.add_argument("rows", nargs="?" if optional else None, metavar="ROWSxCOLS", help=meaning)
+        self.add_argument("cols", nargs="?", help=SUPPRESS)
+
+    def _parsed(self, arguments: list[str]) -> Namespace:
+        if not self._takes_shape:
+            return self.parse_args(arguments)
+        args = self.parse_intermixed_args(arguments)  # or an option could cut the shape's second word off
+        if args.rows is not None:
+            if args.cols is None and args.rows.isdigit():
+                self.error("an argument is missing; a shape is rows and columns, such as 4x4 or 4 4")
+            try:
+                args.rows, args.cols = sides(args.rows if args.cols is None else f"{args.rows} {args.cols}")
+            except InputError as error:
+                self.error(str(error))
+        return args
 
     def add_board(self, meaning: str = "a file, - for standard input, or the board itself") -> None:
         self.add_argument("board", metavar="BOARD", help=meaning)
@@ -124,7 +142,7 @@ class Command(ArgumentParser):
 
     @staticmethod
     def size(args: Namespace) -> tuple[int, int] | None:
-        return parse_shape(args.size, least=1) if args.size else None
+        return as_shape(args.size, least=1) if args.size else None
 
     def add_rules(self, games: Sequence[str] = GAMES, default: str | None = "2048") -> None:
         shown = f"{alternatives(games)}; default: {default or '2048 and threes'}"
@@ -173,13 +191,14 @@ class Command(ArgumentParser):
         add("--force", action="store_true", help="start even if the estimate passes the budget")
         add("--quiet", action="store_true", help="show no progress")
 
+    @naming_flags()
     def run(self, answer: Callable[[Namespace], Reply], argv: Sequence[str] | None) -> int:
         arguments = sys.argv[1:] if argv is None else list(argv)
         as_json = "--json" in arguments  # known even if parsing fails
         try:
             with warnings.catch_warnings(), sigterm_as_interrupt():
                 warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
-                result, status, more_text = answer(args := self.parse_args(arguments))
+                result, status, more_text = answer(args := self._parsed(arguments))
             if args.latex or args.latex_document:
                 from toolkit.draw import to_latex
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 LONG_IN_TEXT = 10**30
 # Python's own JSON reader refuses integers of more than 4,300 digits.
@@ -131,13 +131,11 @@ class Result(Shown, ABC):
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
+        """The result as plain dicts, lists, numbers and text: the object that the command prints with `--json`."""
 
 
 class YesOrNo(Result):
-    """A result whose `answer` is yes, no or unknown. Only a yes is ever true, and an unknown is never false."""
-
-    has_truth_value: ClassVar[bool] = False  # if not, `if result:` fails at once, not only when a budget runs out
+    """A result whose `answer` is yes, no or unknown. A yes is true, a no is false, and an unknown is neither."""
 
     if TYPE_CHECKING:
 
@@ -145,6 +143,6 @@ class YesOrNo(Result):
         def answer(self) -> str: ...
 
     def __bool__(self) -> bool:
-        if self.has_truth_value and self.answer != "unknown":
-            return self.answer == "yes"
-        raise TypeError('an answer that may be "unknown" is neither true nor false; compare its .answer with "yes"')
+        if self.answer == "unknown":
+            raise TypeError('the answer is "unknown", which is neither true nor false; compare its .answer with "yes"')
+        return self.answer == "yes"

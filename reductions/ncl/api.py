@@ -28,8 +28,6 @@ class Search(YesOrNo):
     states: int  # how many orientations were met
     moves: tuple[int, ...] | None = None
 
-    has_truth_value = True
-
     def __str__(self) -> str:
         return f"{self.answer}: {self.reason}"
 

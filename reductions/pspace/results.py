@@ -104,8 +104,6 @@ class FlipSearch(YesOrNo):
 
     search: Search
 
-    has_truth_value = True
-
     @property
     def answer(self) -> str:
         return self.search.answer

@@ -51,8 +51,8 @@ def test_each_invariant_gives_its_reason(board, p4, invariant, words):
 def test_an_opening_that_touches_no_wall_is_a_game_of_no_moves():
     decision = decide(". . . ./. 2 . ./. . 4 ./. . . .")
     assert (decision.answer, decision.moves, decision.score) == ("yes", 0, 0)
-    with pytest.raises(TypeError, match="neither true nor false"):
-        bool(decision)
+    assert decision
+    assert not decide("8 8/16 .")
 
 
 def test_a_refutation_shows_its_depth_and_its_longest_way_back():

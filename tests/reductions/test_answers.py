@@ -15,6 +15,11 @@ from tests.support.qbf_families import EMPTY_CLAUSE, EXISTS
 GATE = ConstraintGraph([Edge("and", "a", 1), Edge("and", "b", 1), Edge("out", "and", 2)], free=["a", "b", "out"])
 ANSWERS = {
     "ncl": lambda: (search(GATE, [0, 1, 2]), search(GATE, [2]), search(GATE, [0, 1, 2], max_states=1)),
+    "nphard": lambda: (
+        yes := nphard.play(nphard.build([[1]])),
+        nphard.play(nphard.build([[1], [-1]])),
+        replace(yes, answer="unknown"),
+    ),
     "pspace": lambda: (
         pspace.solve(EXISTS, replay=False),
         pspace.solve(EMPTY_CLAUSE),
@@ -47,8 +52,3 @@ def test_time_that_runs_out_while_reducing_gives_unknown(solve, monkeypatch):
     assert all(
         "0.01 s ran out" in view for view in (str(solution), solution._repr_html_(), json.dumps(solution.to_json()))
     )
-
-
-def test_a_solution_of_nphard_never_has_a_truth_value():
-    with pytest.raises(TypeError, match=r"compare its \.answer"):
-        bool(nphard.play(nphard.build([[1]])))

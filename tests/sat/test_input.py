@@ -241,6 +241,5 @@ def test_full_memory_is_unknown(limit, options, monkeypatch):
     assert decide(ask("4 2 ./. 2 8", tile=16, moves=4, spawns="hostile"), **options).answer == "unknown"
 
 
-def test_an_answer_cannot_be_mistaken_for_a_truth_value():
-    with pytest.raises(TypeError, match="unknown"):
-        bool(decide(EASY))
+def test_a_yes_is_true_and_a_no_is_false():
+    assert [bool(decide(ask("2 2/. .", tile=tile, moves=1))) for tile in (4, 8)] == [True, False]

@@ -29,8 +29,9 @@ from toolkit.formats.numbers import checked_exponent, read_number
 from toolkit.formats.pastes import note_left_out, pasted_lines
 from toolkit.formats.text import Source, place, plain_text, quoted, read_bytes, source_name
 from toolkit.games import Board, Rules, get_rules
-from toolkit.games.board import MAX_CELLS, checked_shape
+from toolkit.games.board import MAX_CELLS
 from toolkit.games.board import Grid as Ranks
+from toolkit.games.shapes import AnyShape, as_shape
 from toolkit.games.tiles import Tiles
 
 Pattern = tuple[tuple[int | None, ...], ...]  # rows of ranks, with None for any cell
@@ -56,14 +57,14 @@ class HintedBoard(NamedTuple):
 
 
 def read_board(
-    source: Source, game: str | Rules = "2048", *, shape: Shape | None = None, notation: str | None = None
+    source: Source, game: str | Rules = "2048", *, shape: AnyShape | None = None, notation: str | None = None
 ) -> Board:
     """Read a board from a file, from standard input for `-`, or from the text itself. See `parse_board`."""
     return from_file_or_text(source, partial(parse_board, game=game, shape=shape, notation=notation))
 
 
 def read_pattern(
-    source: Source, game: str | Rules = "2048", *, shape: Shape | None = None, notation: str | None = None
+    source: Source, game: str | Rules = "2048", *, shape: AnyShape | None = None, notation: str | None = None
 ) -> Pattern:
     """Read a board in which `?` stands for any cell, empty or not.
 
@@ -74,7 +75,7 @@ def read_pattern(
 
 
 def read_hinted_board(
-    source: Source, game: str | Rules = "threes", *, shape: Shape | None = None, notation: str | None = None
+    source: Source, game: str | Rules = "threes", *, shape: AnyShape | None = None, notation: str | None = None
 ) -> HintedBoard:
     """As `read_board`, with the next card if the game has cards and the text gives one.
 
@@ -138,7 +139,7 @@ def _names_a_file(text: str) -> bool:
 
 
 def parse_board(
-    text: str | bytes, game: str | Rules = "2048", *, shape: Shape | None = None, notation: str | None = None
+    text: str | bytes, game: str | Rules = "2048", *, shape: AnyShape | None = None, notation: str | None = None
 ) -> Board:
     """Read a grid, CSV, list, numpy print, boxed dump, LaTeX array, hex word or saved game.
 
@@ -158,7 +159,7 @@ def _board(ranks: Pattern, rules: Rules) -> Board:
 
 
 def _unhinted(
-    text: str | bytes, rules: Rules, shape: Shape | None, notation: str | None, wildcards: bool = True
+    text: str | bytes, rules: Rules, shape: AnyShape | None, notation: str | None, wildcards: bool = True
 ) -> Pattern:
     ranks, hints = _ranks(text, rules, shape, notation, wildcards)
     note_left_out([hint[:2] for hint in hints], "a hint is no part of the board, and is given with --next")
@@ -166,13 +167,12 @@ def _unhinted(
 
 
 def _ranks(
-    text: str | bytes, rules: Rules, shape: Shape | None, notation: str | None, wildcards: bool
+    text: str | bytes, rules: Rules, shape: AnyShape | None, notation: str | None, wildcards: bool
 ) -> tuple[Pattern, list[Hint]]:
     if notation not in (None, *NOTATIONS):
         raise InputError(f"the notation must be {alternatives(NOTATIONS)}, not {notation!r}")
-    if shape:
-        shape = checked_shape(*shape, least=2 // rules.depth)
-        shape = rules.depth * shape[0], shape[1]
+    plane = as_shape(shape, least=2 // rules.depth) if shape else None
+    shape = (rules.depth * plane[0], plane[1]) if plane else None
     text = plain_text(text, MAX_BOARD_TEXT)
     if len(text) > MAX_CELLS:
         check_cells(_least_cells(text))

@@ -11,8 +11,8 @@ from toolkit.errors import InputError, TooLarge
 from toolkit.formats.numbers import read_number
 from toolkit.formats.text import place, plain_text, quoted
 from toolkit.games import DIRECTIONS, GAMES, Move, Placement, PowersOfTwo, Record, Rules, get_rules
-from toolkit.games.board import checked_shape
 from toolkit.games.record import MAX_REPEATED_MOVES, MAX_RUN_SPAWNS, SPAWN_MODELS, Repeats, Run, Runs
+from toolkit.games.shapes import as_shape
 
 # 2 adds runs of cells; 3 other games and their rules; 4 repeat counts. A record gets the lowest that holds it.
 FORMAT_VERSION = 4
@@ -202,7 +202,7 @@ def _read_headers(headers: dict[str, tuple[int, list[str]]]) -> dict[str, Any]:
             if name == "game":
                 read["rules"] = get_rules(" ".join(fields))
             elif name == "size":
-                read["shape"] = parse_shape(" ".join(fields), least=1)  # a plane may be one cell
+                read["shape"] = as_shape(" ".join(fields), least=1)  # a plane may be one cell
             elif name == "spawns":
                 read["spawns"] = " ".join(fields).lower()
                 if read["spawns"] not in SPAWN_MODELS:
@@ -220,14 +220,6 @@ def _read_headers(headers: dict[str, tuple[int, list[str]]]) -> dict[str, Any]:
     with place(f"line {headers['size'][0]}" if "size" in headers else "without a size line, the board is 4x4"):
         read["rules"].opening_sizes(*read["shape"])
     return read
-
-
-def parse_shape(text: str, least: int = 2) -> tuple[int, int]:
-    """`4 3` or `4x3`: rows, then columns."""
-    sides = re.split(r"[\sxX\u00d7]+", text.strip())
-    if len(sides) != 2:
-        raise InputError(f"a size is rows and columns, such as 4 4 or 4x4, not {quoted(text)}")
-    return checked_shape(_integer(sides[0]), _integer(sides[1]), least=least)
 
 
 def check_cards(header: str, values: tuple[int, ...], cards: tuple[int, ...]) -> None:

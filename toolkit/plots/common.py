@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from toolkit.draw.figures import Inches, axes_or_new
 from toolkit.errors import InputError
-from toolkit.formats.records import parse_shape
+from toolkit.games import shapes
 from toolkit.games.board import checked_shape
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _COLOURS, _MARKERS = (BLUE, RED, GREEN, ORANGE, PINK, SKY, INK), "os^Dv"
 def as_shape(given: Any, instead: str = "") -> Shape:
     """`instead` names the result that the caller takes too."""
     if isinstance(given, str):
-        return parse_shape(given)
+        return shapes.as_shape(given)
     if not _is_pair(given):
         raise unexpected(given, f'{instead}{" or " * bool(instead)}a shape such as (3, 3) or "3x3"')
     return checked_shape(*given)

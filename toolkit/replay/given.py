@@ -8,26 +8,27 @@ from typing import Any
 
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import read_board
-from toolkit.formats.records import check_cards, parse_shape
+from toolkit.formats.records import check_cards
 from toolkit.games import Board, Record, Rules
 from toolkit.games.board import whole_number
 from toolkit.games.dealers import Stock
 from toolkit.games.record import placements
+from toolkit.games.shapes import AnyShape, as_shape
 from toolkit.replay.referee import replay
 
 Cards = tuple[int, ...]
 
 
-def opening_shape(text: str, shape: tuple[int, int] | None) -> tuple[int, int] | None:
+def opening_shape(text: str, shape: AnyShape | None) -> tuple[int, int] | None:
     """The shape of `new:ROWSxCOLS`, which stands for the openings. It must agree with `shape`, if given."""
     new = re.fullmatch(r"\s*new\s*:(.*)", text, re.IGNORECASE | re.DOTALL)
-    opened = parse_shape(new[1], least=1) if new else None
-    if opened and shape and tuple(shape) != opened:
-        raise InputError(f"the opening is on {opened[0]}x{opened[1]}, but the size given is {shape[0]}x{shape[1]}")
+    opened = as_shape(new[1], least=1) if new else None
+    if opened and shape and (given := as_shape(shape, least=1)) != opened:
+        raise InputError(f"the opening is on {opened[0]}x{opened[1]}, but the size given is {given[0]}x{given[1]}")
     return opened
 
 
-def given_board(board: Any, rules: Rules, shape: tuple[int, int] | None = None, notation: str | None = None) -> Board:
+def given_board(board: Any, rules: Rules, shape: AnyShape | None = None, notation: str | None = None) -> Board:
     """From a `Board`, its rows, its text or its file. `shape` and `notation` are `read_board`'s."""
     if isinstance(board, str | os.PathLike):
         return read_board(board, rules, shape=shape, notation=notation)

@@ -73,8 +73,6 @@ class Decision(YesOrNo):
     turns: tuple[int, ...] | None = None
     record: Record | None = None
 
-    has_truth_value = True
-
     @property
     def moves(self) -> int | None:
         return len(self.record.moves) if self.record else None if self.turns is None else len(self.turns)
