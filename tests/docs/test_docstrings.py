@@ -15,11 +15,31 @@ from tests.support.public import PACKAGES
 
 OURS = {package.partition(".")[0] for package in PACKAGES}
 NOT_YET = {
-    *("toolkit.errors", "toolkit.games", "toolkit.formats", "toolkit.draw", "toolkit.theory", "toolkit.states"),
-    *("toolkit.sat", "toolkit.reach", "toolkit.witness", "toolkit.plots", "toolkit.papers", "toolkit.replay"),
-    *("toolkit.bounds", "toolkit.endgame", "toolkit.review", "toolkit.solve", "toolkit.env", "toolkit.widgets"),
-    *("toolkit.certify", "reductions.figures", "reductions.ncl", "reductions.nphard", "reductions.pspace"),
-    *("reductions.pspace.real", "reductions.pspace.membership"),
+    "toolkit.errors",
+    "toolkit.games",
+    "toolkit.formats",
+    "toolkit.draw",
+    "toolkit.theory",
+    "toolkit.states",
+    "toolkit.sat",
+    "toolkit.reach",
+    "toolkit.witness",
+    "toolkit.plots",
+    "toolkit.papers",
+    "toolkit.replay",
+    "toolkit.bounds",
+    "toolkit.endgame",
+    "toolkit.review",
+    "toolkit.solve",
+    "toolkit.env",
+    "toolkit.widgets",
+    "toolkit.certify",
+    "reductions.figures",
+    "reductions.ncl",
+    "reductions.nphard",
+    "reductions.pspace",
+    "reductions.pspace.real",
+    "reductions.pspace.membership",
 }
 # An extended summary and See Also are optional. A summary may be a noun or a question, and a text may start with code.
 OPTIONAL = {"ES01", "SA01", "SS02", "SS03", "SS05", "PR08", "RT04", "GL01"}
