@@ -13,6 +13,7 @@ COMMANDS = {
     "states": ("ROWS COLS", "count every reachable state of a small game"),
     "solve": ("ROWS COLS", "optimal play on a small board: expected score, winning chances, guarantees"),
     "endgame": ("BOARD --tile T", "each slide's best chance of making a tile, in a position of the real game"),
+    "certify": ("4x4 --tile T", "a proved lower bound on the chance of a tile, with a certificate"),
     "review": ("RECORD", "what each move of a played game lost, its worst mistakes, and how much was luck"),
     "sat": ("BOARD", "can a tile, a pattern or game over be reached within K moves?"),
     "reach": ("BOARD", "can this board occur in a game of 2048 or Threes!? Or estimate how many can"),

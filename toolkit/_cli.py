@@ -178,7 +178,7 @@ class Command(ArgumentParser):
         add("--deck", nargs="+", metavar="CARD", help="the cards still to come, a hinted one too; default: fresh")
         add("--next", nargs="+", metavar="TILE", help="the hinted card, or the values of a hinted bonus")
 
-    def add_machine(self, store: str = "") -> None:
+    def add_machine(self, store: str = "", forcing: bool = True) -> None:
         """`store` is the help for `--store`, if the command has one."""
         add = self.add_argument_group("resources").add_argument
         add("--threads", type=int, metavar="N", help="default: all cores")
@@ -188,7 +188,8 @@ class Command(ArgumentParser):
             add(
                 "--cluster", metavar="local|ADDRESS", help="work on Dask: new local processes, or a scheduler's workers"
             )
-        add("--force", action="store_true", help="start even if the estimate passes the budget")
+        if forcing:
+            add("--force", action="store_true", help="start even if the estimate passes the budget")
         add("--quiet", action="store_true", help="show no progress")
 
     @naming_flags()

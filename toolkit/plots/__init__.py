@@ -5,6 +5,7 @@ Each takes a result, or what it needs to compute one, such as the shape `(3, 3)`
 """
 
 from toolkit.draw import save_figure
+from toolkit.plots.certificates import plot_certified_loss
 from toolkit.plots.chain import plot_chain_layers, plot_moves_to_win, plot_winning_bags
 from toolkit.plots.counts import (
     plot_bounds,
@@ -21,6 +22,7 @@ from toolkit.plots.sat import plot_sat_size, plot_sat_time
 
 __all__ = [
     "plot_bounds",
+    "plot_certified_loss",
     "plot_chain_layers",
     "plot_decision_process",
     "plot_ending",
