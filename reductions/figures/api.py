@@ -51,7 +51,23 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Report(Result):
-    """The checks, as `rows`, and the `figures`. After Ctrl-C, it holds what was done by then."""
+    """The checks and the pictures of `draw_reductions`.
+
+    Attributes
+    ----------
+    rows
+        The checks.
+    figures
+        A `Picture` for each that was to be drawn.
+    interrupted
+        Whether Ctrl-C ended the run. The report then holds what was done.
+
+    Examples
+    --------
+    >>> from reductions.figures import Report
+    >>> Report((), (), False).summary
+    '0 checks, 0 failed.'
+    """
 
     rows: tuple[Check, ...]
     figures: tuple[Picture, ...]
@@ -59,10 +75,12 @@ class Report(Result):
 
     @property
     def mismatches(self) -> tuple[Check, ...]:
+        """The checks that failed."""
         return tuple(row for row in self.rows if not row.match)
 
     @property
     def summary(self) -> str:
+        """Their count, in a sentence."""
         return f"{'INTERRUPTED. ' * self.interrupted}{plural(len(self.rows), 'check')}, {len(self.mismatches)} failed."
 
     def __repr__(self) -> str:
@@ -96,9 +114,29 @@ def draw_reductions(
     palette: bool = False,
     progress: bool = True,
 ) -> Report:
-    """Check the gadgets and the example boards, and draw them into the folder `out`.
+    """Check the gadgets and the example boards, and draw them.
 
-    `only` picks pictures by name, and leaves out the checks. The other options are those of `toolkit.papers.reproduce`.
+    Parameters
+    ----------
+    out
+        The folder for the pictures.
+    only
+        Only the pictures of these names, and no checks.
+    formats, dpi, palette, progress
+        As in `toolkit.papers.reproduce`.
+
+    Returns
+    -------
+    Report
+        The checks, and the files.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from reductions.figures import draw_reductions
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     len(draw_reductions(folder, only="np-routes", formats="svg", progress=False).figures)
+    1
     """
     gallery = Gallery(out, SHEETS if only is None else chosen(only, SHEETS, "figure"), formats, dpi, palette)
     steps, rows, interrupted = Steps(progress), [], False

@@ -35,10 +35,29 @@ def draw_graph(
     marked: Iterable[int] = (),
     positions: Mapping[Vertex, Point] | None = None,
 ) -> "Axes":
-    """Draw the orientation, with a yellow band along the `marked` edges. Free vertices are squares.
+    """Draw a constraint graph. Free vertices are squares, and each half of an edge shows its weight at that end.
 
-    Each half of an edge shows its weight at that end. All orientations of one graph get the same layout; or give
-    `positions`, an (x, y) for each vertex, with neighbours about 1 apart.
+    Parameters
+    ----------
+    graph
+        The puzzle, as its edges point now.
+    ax
+        Where to draw. Default: a new figure.
+    marked
+        The edges that get a yellow band.
+    positions
+        An (x, y) for each vertex, with neighbours about 1 apart. By default all orientations of one graph get the same
+        layout.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from reductions.ncl import ConstraintGraph, Edge, draw_graph
+    >>> ax = draw_graph(ConstraintGraph([Edge("a", "or"), Edge("b", "or")], free=["a", "b"]), marked=[0])
     """
     size, marks = graph_size(graph), set(map(graph.edge_number, marked))
     points = layout(graph) if positions is None else positions

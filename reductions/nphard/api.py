@@ -89,8 +89,14 @@ def build(
     Reduction
         The board. It maps assignments to winning slides, and back.
 
+    References
+    ----------
+    S. Langerman and Y. Uno, Threes!, Fives, 1024!, and 2048 are Hard, arXiv:1505.04274. The construction here is our
+    own.
+
     Examples
     --------
+    >>> from reductions.nphard import build
     >>> reduction = build([[1, -2], [2]], construction="compact")
     >>> reduction.shape, reduction.target
     ((11, 16), 131072)
@@ -220,12 +226,27 @@ def _check_dealer(rules: Rules, tiles: Tiles, target_rank: int) -> None:
 
 
 def solve(reduction: Reduction, *, count: bool = False, seconds: Seconds = None, progress: bool = True) -> Solution:
-    """Search the game for the target, by the general rules and against every spawn.
+    """Search the game for the tile, by the general rules and against every spawn.
 
-    `count` goes on after a win, to count the won boards. After `seconds` or Ctrl-C the answer is unknown.
-    Raises `CheckFailed` if python-sat disagrees.
+    Parameters
+    ----------
+    reduction
+        From `build`.
+    count
+        Go on after a win, to count the won boards.
+    seconds
+        After this long, or after Ctrl-C, the answer is unknown.
+    progress
+        Whether a long run shows a progress bar.
 
-    >>> from reductions.nphard import build
+    Returns
+    -------
+    Solution
+        If python-sat disagrees with it, `CheckFailed` is raised instead.
+
+    Examples
+    --------
+    >>> from reductions.nphard import build, solve
     >>> solve(build([[1, 2], [-1]])).assignment, solve(build([[1], [-1]])).answer
     ((-1, 2), 'no')
     """
@@ -263,9 +284,25 @@ def solve(reduction: Reduction, *, count: bool = False, seconds: Seconds = None,
 
 
 def play(reduction: Reduction, assignment: Assignment | None = None, *, seconds: Seconds = None) -> Solution:
-    """Play the slides of a satisfying assignment, with no search. python-sat finds one if none is given.
+    """Play the slides of a satisfying assignment, with no search.
 
-    >>> from reductions.nphard import build
+    Parameters
+    ----------
+    reduction
+        From `build`.
+    assignment
+        The true literals, or a dict. By default python-sat finds one.
+    seconds
+        After this long the answer is unknown.
+
+    Returns
+    -------
+    Solution
+        A yes with its game, or a no if the formula is unsatisfiable.
+
+    Examples
+    --------
+    >>> from reductions.nphard import build, play
     >>> play(build([[1]]), [1]).slides
     'RURULURDLULU'
     """

@@ -14,10 +14,26 @@ if TYPE_CHECKING:
 
 
 def draw_reduction(reduction: Reduction, slides: Slides | None = None, ax: "Axes | None" = None) -> "Axes":
-    """Draw the board as it starts. `slides` adds the way that they take.
+    """Draw the board of a reduction as it starts. Past 20,000 cells only its tiles show.
 
-    A compact board is drawn as its `diagram`, or as that of the slides' `Explanation`. Past 20,000 cells only its
-    tiles show.
+    Parameters
+    ----------
+    reduction
+        From `build`. A compact one is drawn as its `diagram`, or as that of the slides' `Explanation`.
+    slides
+        Add the way that these take.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from reductions.nphard import build, draw_reduction
+    >>> ax = draw_reduction(build([[1]], construction="compact"))
     """
     if diagram := _diagram(reduction, slides):
         return diagram.draw(ax)

@@ -33,7 +33,23 @@ _SIDE_NAMES = {TOP: "top", BOTTOM: "bottom"}
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Result):
-    """A play that has been made with real spawns. Its `outcome` is `won`, `stuck`, `wrong turn` or `unfinished`."""
+    """A play of a compact board, made with real spawns, and what each move decides. `explain` makes it.
+
+    Attributes
+    ----------
+    reduction
+        The board.
+    walk
+        The places that the play passes.
+    moves
+        Each with its spawn.
+
+    Examples
+    --------
+    >>> from reductions.nphard import build, explain
+    >>> explain(build([[1]], construction="compact")).outcome
+    'won'
+    """
 
     reduction: CompactReduction
     walk: Walk
@@ -41,14 +57,17 @@ class Explanation(Result):
 
     @property
     def slides(self) -> str:
+        """Its directions, as one word."""
         return "".join(move.direction for move in self.moves)
 
     @property
     def record(self) -> Record:
+        """The play, for the referee."""
         return self.reduction.record(self.moves)
 
     @property
     def outcome(self) -> str:
+        """`won`, `stuck`, `wrong turn` or `unfinished`."""
         if is_won(self.walk):
             return "won"
         if all(slide in turn.exits for turn, slide in self.walk):
@@ -71,6 +90,7 @@ class Explanation(Result):
 
     @property
     def summary(self) -> str:
+        """How it ended, in a sentence."""
         formula, moves = self.reduction.formula, plural(len(self.moves), "move")
         values = ", ".join(
             f"{literal_name(formula, abs(literal))} {'true' if literal > 0 else 'false'}"
@@ -192,7 +212,7 @@ def explain(
 
     Examples
     --------
-    >>> from reductions.nphard import build
+    >>> from reductions.nphard import build, explain
     >>> reduction = build([[1, 2], [-1, -2]], construction="compact")
     >>> explain(reduction).outcome, explain(reduction, [1, 2]).stuck_clause
     ('won', 2)

@@ -3,7 +3,7 @@
 import textwrap
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import prod
 from typing import Any, ClassVar, TypeVar
 
@@ -36,7 +36,32 @@ _MAX_SHOWN_CELLS = 5000  # as a diagram, in a notebook or in LaTeX
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reduction(Result):
-    """A board on which `target` can be made exactly if `formula` is satisfiable. `spawns` is `any` or `none`."""
+    """A board on which a tile can be made exactly if a formula is satisfiable. `build` makes it.
+
+    Attributes
+    ----------
+    formula
+        The `Cnf`.
+    rules
+        The game.
+    spawns
+        `any`, or `none` for 2048 without spawns.
+    target
+        The tile.
+    ranks
+        The board, as an array.
+    layout
+        Where its gadgets lie.
+    construction
+        `routes` or `compact`.
+
+    Examples
+    --------
+    >>> from reductions.nphard import build
+    >>> reduction = build([[1]])
+    >>> reduction.tile, reduction.slides_for([1])
+    (2048, 'RURULURDLULU')
+    """
 
     formula: Cnf
     rules: Rules
@@ -49,11 +74,18 @@ class Reduction(Result):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The board's rows and columns."""
         rows, cols = self.ranks.shape
         return rows, cols
 
     @property
+    def tile(self) -> int:
+        """The `target`."""
+        return self.target
+
+    @property
     def target_rank(self) -> int:
+        """The rank of the tile."""
         return self.rules.tiles.rank(self.target)
 
     @property
@@ -143,6 +175,7 @@ class Reduction(Result):
             "rows": self.shape[0],
             "cols": self.shape[1],
             "sites": len(self.layout.sites),
+            "tile": self.tile,
             "target": self.target,
             "most_moves": self.most_moves,
             "board": self._written_rows() if board else None,
@@ -218,7 +251,36 @@ class CompactReduction(Reduction):
 
 @dataclass(frozen=True, repr=False)
 class Solution(YesOrNo):
-    """`answer` is `yes`, `no` or `unknown`. A yes has been played with real spawns, and its assignment checked."""
+    """Whether the tile of a `Reduction` can be made. A yes was played with real spawns, and its assignment checked.
+
+    Attributes
+    ----------
+    reduction
+        The board.
+    answer
+        `yes`, `no` or `unknown`.
+    reason
+        In words.
+    satisfiable
+        What python-sat says of the formula.
+    assignment
+        The true literals of a yes.
+    moves
+        Those of a yes.
+    boards
+        How many the search met.
+    won_boards
+        How many of them hold the tile, if it met them all.
+    seconds
+        How long it took.
+
+    Examples
+    --------
+    >>> from reductions.nphard import build, solve
+    >>> found = solve(build([[1]]))
+    >>> found.answer, found.assignment
+    ('yes', (1,))
+    """
 
     reduction: Reduction
     answer: str
@@ -228,14 +290,16 @@ class Solution(YesOrNo):
     moves: tuple[Move, ...] | None = None
     boards: int | None = None  # that the search met
     won_boards: int | None = None  # if it met them all
-    seconds: float = 0
+    seconds: float = field(default=0, compare=False)
 
     @property
     def slides(self) -> str | None:
+        """Its directions, as one word."""
         return None if self.moves is None else "".join(move.direction for move in self.moves)
 
     @property
     def record(self) -> Record | None:
+        """The game of a yes, for the referee."""
         return None if self.moves is None else self.reduction.record(self.moves)
 
     def __repr__(self) -> str:

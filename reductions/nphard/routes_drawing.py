@@ -157,7 +157,27 @@ def graph_inches(reduction: Reduction) -> Inches:
 
 
 def draw_routes(reduction: Reduction, slides: Slides | None = None, ax: "Axes | None" = None) -> "Axes":
-    """Draw the route graph: the variables from left to right, and below them the clauses from right to left."""
+    """Draw the route graph: the variables from left to right, and below them the clauses from right to left.
+
+    Parameters
+    ----------
+    reduction
+        From `build`.
+    slides
+        Add the way that these take.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from reductions.nphard import build, draw_routes
+    >>> ax = draw_routes(build([[1, -2], [2]]))
+    """
     import networkx as nx
 
     reduction = _with_graph(reduction)
@@ -262,9 +282,27 @@ GADGETS = tuple(_SCENES)
 def draw_gadget(
     name: str, game: str | Rules = "2048", *, spawns: str = "any", axes: "Sequence[Axes] | None" = None
 ) -> "list[Axes]":
-    """Draw a `site`, `choice`, `join`, `door` or `goal`, with a frame around the tiles that can merge.
+    """Draw a part of the `routes` construction before and after it fires, with a frame around the tiles that can merge.
 
-    Each way to fire takes two `axes`, before and after: six for the door, and four for the others.
+    Parameters
+    ----------
+    name
+        `site`, `choice`, `join`, `door` or `goal`.
+    game, spawns
+        As in `build`.
+    axes
+        Two for each way to fire: six for the door, and four for the others. Default: a new figure.
+
+    Returns
+    -------
+    list of matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from reductions.nphard import draw_gadget
+    >>> len(draw_gadget("choice"))
+    4
     """
     if name not in _SCENES:
         raise InputError(f"unknown gadget {name!r}: choose {alternatives(GADGETS)}")

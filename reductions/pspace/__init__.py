@@ -11,6 +11,7 @@ from reductions.pspace.drawing import GADGETS, draw_gadget, draw_game
 from reductions.pspace.game import Game
 from reductions.pspace.oracle import Oracle
 from reductions.pspace.results import Reduction, Solution
+from toolkit import _lazy
 
 __all__ = [
     "GADGETS",
@@ -24,3 +25,5 @@ __all__ = [
     "reduce_qbf",
     "solve",
 ]
+
+__getattr__, __dir__ = _lazy.subpackages(__name__)

@@ -18,7 +18,30 @@ from toolkit.games.board import whole_number
 
 
 def reduce_qbf(formula: Qbf | Source) -> Reduction:
-    """Reduce a formula, or the QDIMACS file that holds one. No board is built until one is asked for."""
+    r"""Reduce a quantified formula to a game of 2048 with an oracle.
+
+    Parameters
+    ----------
+    formula
+        A `Qbf`, or its QDIMACS file.
+
+    Returns
+    -------
+    Reduction
+        No board is built until one is asked for.
+
+    References
+    ----------
+    R. Mehta, 2048 is (PSPACE) Hard, but Sometimes Easy, arXiv:1408.6315. The construction here is our own.
+
+    Examples
+    --------
+    >>> from reductions.pspace import reduce_qbf
+    >>> from toolkit.formats import parse_qdimacs
+    >>> rows, cols = reduce_qbf(parse_qdimacs("p cnf 1 1\ne 1 0\n1 0")).game.shape
+    >>> rows < cols
+    True
+    """
     formula = formula if isinstance(formula, Qbf) else read_qdimacs(formula, max_size=MAX_FORMULA_SIZE)
     graph, goal = constraint_graph(formula)
     return Reduction(formula, graph, goal, Game(graph.constraints(), [False] * len(graph.edges)))
@@ -32,10 +55,30 @@ def solve(
     seconds: Seconds = None,
     replay: bool = True,
 ) -> Solution:
-    """Decide a formula by a search of its constraint `graph` or, for the very smallest, of its 2048 `board`.
+    r"""Decide a quantified formula by way of its game.
 
-    A yes is played out as a game, which the referee replays, unless `replay` is off or the game would be too long.
-    The answer is unknown after `seconds`, or past `max_states` states.
+    Parameters
+    ----------
+    formula
+        A `Reduction`, a `Qbf`, or its file.
+    stage
+        Search the constraint `graph` or, for the very smallest, the `board` of 2048.
+    max_states, seconds
+        Past either, the answer is unknown.
+    replay
+        Whether a yes is played out as a game, which the referee replays, unless it would be too long.
+
+    Returns
+    -------
+    Solution
+        Yes, no or unknown.
+
+    Examples
+    --------
+    >>> from reductions.pspace import solve
+    >>> from toolkit.formats import parse_qdimacs
+    >>> solve(parse_qdimacs("p cnf 1 1\ne 1 0\n1 0"), replay=False).answer
+    'yes'
     """
     if stage not in STAGES:
         raise InputError(f"the stage must be {alternatives(STAGES)}, not {stage!r}")

@@ -20,7 +20,22 @@ _TILES = RULES.tiles
 
 @dataclass(frozen=True)
 class Check(Result):
-    """What the referee accepted before the first `fault`. Without one, the record proves that its goal is in reach."""
+    r"""What the referee accepted of a game with the oracle. Without a fault, its goal is in reach.
+
+    Attributes
+    ----------
+    moves, spawns, rounds
+        How many came before the first fault.
+    fault
+        That fault, if any.
+
+    Examples
+    --------
+    >>> from reductions.pspace import solve
+    >>> from toolkit.formats import parse_qdimacs
+    >>> solve(parse_qdimacs("p cnf 1 1\ne 1 0\n1 0")).check.valid
+    True
+    """
 
     moves: int = 0
     spawns: int = 0
@@ -29,6 +44,7 @@ class Check(Result):
 
     @property
     def valid(self) -> bool:
+        """Whether there is no fault."""
         return self.fault is None
 
     def __str__(self) -> str:

@@ -39,11 +39,31 @@ def game_size(game: Game, with_route: bool = False) -> Inches:
 
 
 def draw_game(game: Game, ax: "Axes | None" = None, *, flips: Iterable[int | None] = ()) -> "Axes":
-    """Draw the start board or, given the `flips` of a play, its last board and its route.
+    """Draw the board of a `Game`. A small one shows its exponents, and a large one is faded behind the marks.
 
-    Rows are labelled with their values, and columns with their clauses. A blocker touches the column of its probe
-    where its literal is false. The route joins the probes that the last round tests; a strip on the right shows which
-    row each round flips. A small board shows its exponents; a large one is faded behind the marks.
+    Rows are labelled with their values, and columns with their clauses. A blocker touches the column of its probe where
+    its literal is false. The route joins the probes that the last round tests; a strip on the right shows which row
+    each round flips.
+
+    Parameters
+    ----------
+    game
+        The game.
+    ax
+        Where to draw. Default: a new figure.
+    flips
+        The variable that each round of a play flips, or None. The picture is then of its last board, with its route.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from reductions.pspace import Game, draw_game
+    >>> from toolkit.formats import Cnf
+    >>> ax = draw_game(Game(Cnf(2, [[1, -2]]), [True, False]), flips=[2])
     """
     rounds, small = list(game.rounds(flips)), max(game.shape) <= _READABLE_CELLS
     values = rounds[-1].assignment if rounds else game.start
@@ -153,7 +173,25 @@ def gadget_size(name: str) -> Inches:
 
 
 def draw_gadget(name: str, axes: "Sequence[Axes] | None" = None) -> "tuple[Axes, Axes]":
-    """Draw one of `GADGETS` on two axes, before and after it fires. Boards show exponents."""
+    """Draw a part of the construction before and after it fires. Boards show exponents.
+
+    Parameters
+    ----------
+    name
+        One of `GADGETS`.
+    axes
+        Two of them. Default: a new figure.
+
+    Returns
+    -------
+    tuple of matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from reductions.pspace import GADGETS, draw_gadget
+    >>> before, after = draw_gadget(next(iter(GADGETS)))
+    """
     if str(name).lower() not in GADGETS:
         raise InputError(f"unknown gadget {name!r}: choose {alternatives(GADGETS)}")
     if axes is None:

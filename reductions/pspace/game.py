@@ -32,8 +32,21 @@ class Round(NamedTuple):
 class Game(Shown):
     """A board on which each round flips at most one variable, and then proves that every clause still holds.
 
-    `start` has a value for each variable, the first for variable 1, and must satisfy the formula.
+    Parameters
+    ----------
+    formula
+        A `Cnf`.
+    start
+        A value for each variable, the first for variable 1. It must satisfy the formula.
 
+    References
+    ----------
+    R. Mehta, 2048 is (PSPACE) Hard, but Sometimes Easy, arXiv:1408.6315. The construction here is our own.
+
+    Examples
+    --------
+    >>> from reductions.pspace import Game
+    >>> from toolkit.formats import Cnf
     >>> game = Game(Cnf(2, [[1, -2]]), [True, False])
     >>> game.shape, game.moves([2])
     ((8, 18), 'RDDRRLRLRRDRDDUDUDRDDUDUD')
@@ -68,13 +81,16 @@ class Game(Shown):
 
     @cached_property
     def frame(self) -> Frame:
+        """The numbers of variables and clauses, which fix where everything lies."""
         return Frame(self.formula.variables, len(self.clauses))
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The board's rows and columns."""
         return self.frame.shape
 
     def oracle(self) -> Oracle:
+        """The `Oracle` before the first move."""
         return Oracle.start(self.frame.variables, self.frame.clauses, self.start)
 
     def markers(self, assignment: Assignment) -> Iterator[tuple[int, Cell, Cell]]:
@@ -85,12 +101,14 @@ class Game(Shown):
             yield literal, (row - 1, col), (row, col + shift + (1 if literal > 0 else -2))
 
     def check_board_size(self) -> None:
+        """Raise `TooLarge` if the board is too large to build."""
         if self.frame.cells > MAX_CELLS:
             raise TooLarge(
                 f"the board would have {self.shape[0]:,} x {self.shape[1]:,} cells, past the limit of {MAX_CELLS:,}"
             )
 
     def check_search_size(self) -> None:
+        """Raise `TooLarge` if the board is too large to search."""
         if self.frame.cells > MAX_SEARCHED_CELLS:
             raise TooLarge(
                 f"the board has {self.frame.cells:,} cells, and a search of it takes {MAX_SEARCHED_CELLS:,} at most"
@@ -122,6 +140,7 @@ class Game(Shown):
         return stacks
 
     def check_record_size(self, rounds: int) -> None:
+        """Raise `TooLarge` if a game of so many rounds is too long to write."""
         self.check_board_size()
         _check_spawns(whole_number(rounds, "rounds", 0) * self.frame.spawns_per_round)
         if (most := max(2 * len(self.frame.rows), len(self.frame.columns) + 1)) > MAX_RUN_SPAWNS_IN_MOVE:

@@ -91,8 +91,30 @@ class Spawn(NamedTuple):
 
 
 class Oracle(NamedTuple):
-    """One state of the oracle. Begin with `Oracle.start`.
+    """One state of the oracle, which places the new tiles in answer to the moves. Begin with `Oracle.start`.
 
+    Attributes
+    ----------
+    frame
+        The numbers of variables and clauses.
+    positions
+        For the rows and the columns: a bit for each line in position 1.
+    stacks
+        For the rows and the columns: the ranks of the cells at their two ends.
+    rounds
+        How many are complete.
+    phase
+        Of the current round.
+    step
+        The moves of this phase so far.
+    typed
+        The bits of this phase so far.
+    silent
+        Whether it has stopped for ever, after a move that is off the script.
+
+    Examples
+    --------
+    >>> from reductions.pspace import Oracle
     >>> oracle, spawns = Oracle.start(2, 1, [True, False]).hear("R")
     >>> spawns
     (Spawn(rows=range(3, 7, 2), cols=range(0, 1), rank=8),)
@@ -111,6 +133,7 @@ class Oracle(NamedTuple):
 
     @classmethod
     def start(cls, variables: int, clauses: int, assignment: Sequence[bool]) -> "Oracle":
+        """The oracle before the first move."""
         frame = Frame(whole_number(variables, "variables", 1), whole_number(clauses, "clauses", 1))
         if len(assignment) != variables:
             raise InputError(f"the assignment has {len(assignment):,} values, not {variables:,}")
@@ -118,10 +141,12 @@ class Oracle(NamedTuple):
 
     @property
     def assignment(self) -> tuple[bool, ...]:
+        """The value of each variable."""
         return tuple(bool(self.positions[_ROWS] >> row & 1) for row in range(self.frame.variables))
 
     @property
     def between_rounds(self) -> bool:
+        """Whether the last move ended a round."""
         return not (self.phase or self.step or self.silent)
 
     def expects(self) -> str:

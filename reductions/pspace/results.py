@@ -22,9 +22,25 @@ STAGES = {"graph": "the constraint graph", "board": "the 2048 board"}
 
 @dataclass(frozen=True, repr=False)
 class Reduction(Result):
-    """The formula is true exactly if `graph` can be played until just the edges in `goal` are turned.
+    r"""A game with the oracle that can be won exactly if a quantified formula is true. `reduce_qbf` makes it.
 
-    That is so exactly if `game` can be played to the board of `goal_assignment`. Variable i + 1 stands for edge i.
+    Attributes
+    ----------
+    formula
+        The `Qbf`.
+    graph, goal
+        It is true exactly if this constraint graph can be played until just these edges are turned.
+    game
+        That is so exactly if this `Game` can be played to the board of `goal_assignment`. Variable i + 1 stands for
+        edge i.
+
+    Examples
+    --------
+    >>> from reductions.pspace import reduce_qbf
+    >>> from toolkit.formats import parse_qdimacs
+    >>> reduction = reduce_qbf(parse_qdimacs("p cnf 1 1\ne 1 0\n1 0"))
+    >>> len(reduction.goal_assignment) == len(reduction.graph.edges)
+    True
     """
 
     formula: Qbf
@@ -34,6 +50,7 @@ class Reduction(Result):
 
     @property
     def goal_assignment(self) -> tuple[bool, ...]:
+        """For each edge, whether it is turned in the goal."""
         return tuple(edge in self.goal for edge in range(len(self.graph.edges)))
 
     @property
@@ -106,7 +123,13 @@ class FlipSearch(YesOrNo):
 
     @property
     def answer(self) -> str:
+        """`yes`, `no` or `unknown`."""
         return self.search.answer
+
+    @property
+    def reason(self) -> str:
+        """In words."""
+        return self.search.reason
 
     @property
     def flips(self) -> tuple[int, ...] | None:
@@ -119,7 +142,29 @@ class FlipSearch(YesOrNo):
 
 @dataclass(frozen=True, repr=False)
 class Solution(FlipSearch):
-    """What the search at one `stage` found. A yes has a `record` and its `check`, unless an `obstacle` was met."""
+    r"""Whether the game of a `Reduction` can be won, from `solve`.
+
+    Attributes
+    ----------
+    reduction
+        None if the time ran out while the formula was still being reduced.
+    stage
+        Where the search ran: `graph` or `board`.
+    search
+        What it found.
+    record, check
+        The game of a yes, and the referee's verdict.
+    obstacle
+        Why a yes has neither, if so.
+
+    Examples
+    --------
+    >>> from reductions.pspace import solve
+    >>> from toolkit.formats import parse_qdimacs
+    >>> found = solve(parse_qdimacs("p cnf 1 1\na 1 0\n1 0"))
+    >>> found.answer, found.stage
+    ('no', 'graph')
+    """
 
     reduction: Reduction | None  # None if the time ran out while `solve` was still reducing a formula
     stage: str

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import dataclasses
 import doctest
 import inspect
 from functools import cached_property
@@ -14,35 +15,9 @@ from numpydoc.validate import validate
 from tests.support.public import PACKAGES
 
 OURS = {package.partition(".")[0] for package in PACKAGES}
-NOT_YET = {
-    "toolkit.errors",
-    "toolkit.games",
-    "toolkit.formats",
-    "toolkit.draw",
-    "toolkit.theory",
-    "toolkit.states",
-    "toolkit.sat",
-    "toolkit.reach",
-    "toolkit.witness",
-    "toolkit.plots",
-    "toolkit.papers",
-    "toolkit.replay",
-    "toolkit.bounds",
-    "toolkit.endgame",
-    "toolkit.review",
-    "toolkit.solve",
-    "toolkit.env",
-    "toolkit.widgets",
-    "toolkit.certify",
-    "reductions.figures",
-    "reductions.ncl",
-    "reductions.nphard",
-    "reductions.pspace",
-    "reductions.pspace.real",
-    "reductions.pspace.membership",
-}
 # An extended summary and See Also are optional. A summary may be a noun or a question, and a text may start with code.
-OPTIONAL = {"ES01", "SA01", "SS02", "SS03", "SS05", "PR08", "RT04", "GL01"}
+# The types stand in the signature.
+OPTIONAL = {"PR04", "ES01", "SA01", "SS02", "SS03", "SS05", "PR08", "RT04", "GL01"}
 
 
 def listed(docstring, *sections):
@@ -70,7 +45,9 @@ def undefined_names(docstring):
 def member_faults(cls, docstring):
     """A class lists its fields, as parameters if users make it and as attributes if they get it."""
     described = listed(docstring, "Parameters", "Attributes")
-    fields = [*getattr(cls, "__dataclass_fields__", ()), *getattr(cls, "_fields", ())]
+    fields = (
+        [one.name for one in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else getattr(cls, "_fields", ())
+    )
     if missing := [name for name in fields if name[0] != "_" and name not in described]:
         yield f"the fields {missing} are not described"
     for name, member in inspect.getmembers_static(cls):
@@ -102,9 +79,7 @@ def faults(path, public):
 
 
 @pytest.mark.extended
-@pytest.mark.parametrize(
-    "package", [pytest.param(name, marks=pytest.mark.xfail(name in NOT_YET, reason="not written")) for name in PACKAGES]
-)
+@pytest.mark.parametrize("package", PACKAGES)
 def test_the_public_names_are_documented(package):
     members = {name: getattr(import_module(package), name) for name in PACKAGES[package]}
     found = [

@@ -15,6 +15,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from toolkit import __version__
+from toolkit._arguments import arg
 from toolkit._engine.executors import Executor, children_ignoring_interrupts
 from toolkit._engine.resources import BASE_MEMORY, least_memory, memory_budget, threads_that_fit
 from toolkit._engine.store.files import spill_name
@@ -29,7 +30,7 @@ try:
     from distributed.client import FutureCancelledError
 except ImportError:
     raise InputError(
-        '--cluster needs Dask: run pip install distributed, or in a checkout of the toolkit pip install ".[cluster]"'
+        'a cluster needs Dask: run pip install distributed, or in a checkout of the toolkit pip install ".[cluster]"'
     ) from None
 
 LOCAL = "local"
@@ -181,7 +182,9 @@ def dask_pool(plan: Plan, cluster: Any, threads: int, memory: int, task: float, 
             caches = dask.on_every_worker(_cache_memory, run)
             yield Pool(plan, dask, partial(_run_task, run), min([MOST_TABLE_MEMORY, *(cache // 3 for cache in caches)]))
         except distributed.KilledWorker:
-            raise OutOfBudget("the same task ended several workers; the store resumes with a lower --memory") from None
+            raise OutOfBudget(
+                f"the same task ended several workers; the store resumes with a lower {arg('memory')}"
+            ) from None
         except (CancelledError, FutureCancelledError, OSError, distributed.client.ClosedClientError):
             raise OutOfBudget("the connection to the scheduler was lost; the same command resumes") from None
         finally:
@@ -222,5 +225,6 @@ def _joined(cluster: Any) -> Any:
         reason = str(error).partition("\n")[0] or "it does not answer as one"
         raise InputError(
             f"cannot join a Dask scheduler at {address}: {reason}\n"
-            "--cluster takes local, or the scheduler's address, such as tcp://HOST:8786, and not its dashboard's"
+            f"{arg('cluster')} takes local, or the scheduler's address, such as tcp://HOST:8786, and "
+            "not its dashboard's"
         ) from None

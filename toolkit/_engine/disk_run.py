@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from toolkit._arguments import arg
 from toolkit._engine.resources import Cost, memory_budget, thread_count
 from toolkit._engine.store import Store
 from toolkit.errors import InputError, OutOfBudget
@@ -31,7 +32,7 @@ class DiskRun:
 
             check_cluster(cluster)
             if store is None and cluster != LOCAL:
-                raise InputError("--cluster needs --store, a folder that all the workers share")
+                raise InputError(f"{arg('cluster')} needs {arg('store')}, a folder that all the workers share")
         return cls(Store.temporary() if store is None else Store(store), cluster, cores, budget, memory is not None)
 
     def shortage(self, cost: Cost) -> str:
@@ -61,4 +62,6 @@ class DiskRun:
                     warnings.warn(f"the store {self.store.name} was left unfinished; resuming", stacklevel=2)
                 yield pool, damaged_files(self.store, pool)
         except MemoryError:
-            raise OutOfBudget(f"{plan.problem} ran out of memory; the store resumes with a lower --memory") from None
+            raise OutOfBudget(
+                f"{plan.problem} ran out of memory; the store resumes with a lower {arg('memory')}"
+            ) from None

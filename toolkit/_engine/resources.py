@@ -12,6 +12,7 @@ import proclimits
 import psutil
 from numpy.typing import NDArray
 
+from toolkit._arguments import arg
 from toolkit._engine.estimate import Estimate, estimate
 from toolkit._engine.packing import WORD_BITS
 from toolkit._engine.problem import Problem
@@ -142,6 +143,18 @@ def _memory_by_layer(problem: Problem, size: Estimate) -> NDArray[np.float64]:
     return BASE_MEMORY + BYTES_PER_STATE * size.layers + waiting
 
 
+def overruling() -> str:
+    """How to go on after a refusal by an estimate."""
+    return f"{arg('memory', metavar='SIZE')} sets the budget, and {arg('force', True)} starts in spite of the estimate."
+
+
+def stopped_by_memory(problem: Problem, memory: int, need: str) -> OutOfBudget:
+    return OutOfBudget(
+        f"{problem} stopped: the budget is {size_text(memory)}, and {need}. "
+        f"{arg('memory', metavar='SIZE')} sets it, and {arg('store', metavar='DIR')} needs far less"
+    )
+
+
 def check_fits(problem: Problem, size: Estimate, memory: int, force: bool) -> None:
     packing, needed = problem.packing, _memory_by_layer(problem, size).max()
     if packing.fits and (force or needed <= memory):
@@ -158,8 +171,8 @@ def check_fits(problem: Problem, size: Estimate, memory: int, force: bool) -> No
     if options := _options_that_fit(problem, size, memory):
         lines.append(f"These would fit: {' or '.join(options)}.")
     if packing.fits:
-        lines.append(f"With --store DIR it would take {Cost.estimated(problem, size)}.")
-        lines.append("--memory SIZE sets the budget, and --force starts in spite of the estimate.")
+        lines.append(f"With {arg('store', metavar='DIR')} it would take {Cost.estimated(problem, size)}.")
+        lines.append(overruling())
     raise too_large(problem, size, *lines)
 
 
@@ -176,7 +189,7 @@ def _options_that_fit(problem: Problem, size: Estimate, memory: int) -> list[str
         smaller = replace(problem, target=tiles.value(rank))
         if not smaller.packing.fits or _memory_by_layer(smaller, estimate(smaller)).max() > memory:
             break
-        options = [f"--target {smaller.target}"]
+        options = [arg("tile", smaller.target)]
     too_large = _memory_by_layer(problem, size) > memory
     layers_that_fit = int(too_large.argmax()) if too_large.any() else len(too_large)
     max_sum = (layers_that_fit - 1) * size.step
@@ -185,7 +198,7 @@ def _options_that_fit(problem: Problem, size: Estimate, memory: int) -> list[str
             max_sum, tiles.value(1 << ((WORD_BITS - problem.packing.stock_bits) // problem.cells)) - size.step
         )
     if max_sum > 0 and size.layers[: max_sum // size.step + 1].any():
-        options.append(f"--max-sum {max_sum}")
+        options.append(arg("max_sum", max_sum))
     return options
 
 
@@ -195,6 +208,6 @@ def check_next_layer(problem: Problem, tile_sum: int, held: int, held_before: in
     if tile_sum < problem.last_sum and BASE_MEMORY + BUFFER_SLACK * growth * held > memory:
         raise OutOfBudget(
             f"{problem} stopped after the tile sum {tile_sum:,}: the next layer may pass the budget of "
-            f"{size_text(memory)}. --max-sum {tile_sum} fits, --memory SIZE sets the budget, "
-            "and --store DIR needs far less."
+            f"{size_text(memory)}. {arg('max_sum', tile_sum)} fits, {arg('memory', metavar='SIZE')} sets the budget, "
+            f"and {arg('store', metavar='DIR')} needs far less."
         )

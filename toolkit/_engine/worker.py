@@ -145,7 +145,7 @@ class Worker:
             raise OutOfBudget(
                 f"{self.problem} stopped at the tile sum {tile_sum:,}: a process needs about "
                 f"{size_text(least_memory(needed))} there, and its budget is {size_text(self._memory)}. "
-                "The store resumes with more --memory"
+                "The store resumes with a larger budget of memory"
             )
         with self._turns:
             self._threads = threads_that_fit(self._memory, needed, self._threads)

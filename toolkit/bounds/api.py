@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from toolkit._arguments import arg
 from toolkit._results import alternatives, plural
 from toolkit.bounds.results import Bound, Bounds, board_text, is_upper, without_repeats
 from toolkit.bounds.shipped import Solved, shipped_games, solved_extremes
@@ -13,6 +14,7 @@ from toolkit.games import FivesTiles, PowersOfTwo, Rules, ThreesTiles, get_rules
 from toolkit.games.board import Cell, checked_shape
 from toolkit.games.catalogue import Probability
 from toolkit.games.dealers import BONUS_GAP, FIRST_BONUS
+from toolkit.games.shapes import takes_shape
 from toolkit.games.topology import Rectangle, Topology
 from toolkit.theory import ClosedForm, rank_envelope
 from toolkit.theory.ceilings import ONE_FINAL_TILE, Ceiling, searched_ceilings
@@ -46,12 +48,9 @@ _STATUSES = {
     "proved": "proved: no game passes the bound, but none is shown here to reach it.",
     "witnessed": "witnessed: a shipped game gets this far, so the truth lies between it and the line above.",
 }
-_NOTHING_TO_PROVE = (
-    "no bound here rests on a search, so --prove has nothing to run; --explain gives the arguments. The ceilings of "
-    "Threes! and Fives are searched on plain boards of up to 4x4, under their own spawn place"
-)
 
 
+@takes_shape
 def bounds(
     rows: int,
     cols: int,
@@ -68,15 +67,43 @@ def bounds(
     closed_sets: Source | None = None,
     progress: bool = True,
 ) -> Bounds:
-    """The proved bounds of one game, or by default of 2048 and Threes!, on up to a million cells.
+    """The proved bounds on the tiles, the score and the length of a game, on up to a million cells.
 
-    `p4`, `odds`, `walls` and `depth` are those of `get_rules`. Of the odds, it matters only which tiles can spawn.
     A note names any bound whose proof does not hold on this board, and rules that no proof covers are refused.
-    `tile` asks for the fewest moves to that tile of 2048. `explain` adds each formula and its argument.
-    `verify` replays the witnesses, and finds each exact figure wherever a complete search takes only seconds.
-    `prove` runs again each search that a shipped figure rests on, such as the one for the ceiling of Threes!, and
-    shows its `progress`. It writes the evidence for each such ceiling into the folder `closed_sets`, if one is given.
 
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+    game
+        A game's name, or its `Rules`. Default: both 2048 and Threes!.
+    p4, odds, walls, depth
+        As in `get_rules`. Of the odds, it matters only which tiles can spawn.
+    tile
+        Also give the fewest moves to this tile of 2048.
+    explain
+        Add each formula and its argument.
+    verify
+        Replay the witnesses, and find each exact figure wherever a complete search takes only seconds.
+    prove
+        Run again each search that a shipped figure rests on, such as the one for the ceiling of Threes!.
+    closed_sets
+        With `prove`, a folder for the evidence of each such ceiling.
+    progress
+        Whether those searches show their progress.
+
+    Returns
+    -------
+    Bounds
+        A table, in which each line says how well it is known.
+
+    References
+    ----------
+    D. Eppstein, Making Change in 2048, arXiv:1804.07396.
+
+    Examples
+    --------
+    >>> from toolkit.bounds import bounds
     >>> table = bounds(4, 4)
     >>> table["2048", "max_score"].value, table["threes", "min_score"].value
     (3932100, 12)
@@ -100,7 +127,10 @@ def bounds(
         except InputError as error:  # the walls leave no room for its opening
             notes.append(f"Threes! is left out: {error}.")
     if closed_sets is not None and not (prove and _ceilings(topology, games[-1])):
-        raise InputError("--closed-sets goes with --prove, for Threes! or Fives on a plain board from 2x3 to 4x4")
+        raise InputError(
+            f"{arg('closed_sets')} goes with {arg('prove', True)}, "
+            "for Threes! or Fives on a plain board from 2x3 to 4x4"
+        )
     proofs = []
     for rules in games:
         is_tiny = bool(rules.cards) and len(topology) <= CELLS_WITHOUT_BONUS
@@ -110,7 +140,12 @@ def bounds(
             proofs += ["A complete search has confirmed the lines of " + rules.name + "."] * is_tiny
             proofs += _proofs(topology, rules, closed_sets, progress)
     if prove and not proofs:
-        raise Unsupported(_NOTHING_TO_PROVE)
+        raise Unsupported(
+            f"no bound here rests on a search, so {arg('prove', True)} has nothing to run; "
+            f"{arg('explain', True)} gives the "
+            "arguments. The ceilings of "
+            "Threes! and Fives are searched on plain boards of up to 4x4, under their own spawn place"
+        )
     notes += proofs
     if verify and (names := dict.fromkeys(bound.witness for bound in found if bound.witness)):
         moves = sum(load_witness(name).verdict.moves for name in names)

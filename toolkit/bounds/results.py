@@ -25,10 +25,33 @@ TEXT_WIDTH = 100
 
 @dataclass(frozen=True, repr=False)
 class Bound:
-    """One figure. `kind` is `upper`, `lower` or `exact`; `status` is `proved`, `attained`, `witnessed` or `exhaustive`.
+    """One line of a table of `Bounds`.
 
-    `value` is always an exact integer. `form` is the proved bound, with its formula and argument.
-    `witness` names the shipped game that reaches `value`, if there is one.
+    Attributes
+    ----------
+    game
+        Its name.
+    name
+        Of the figure, such as `max_score`.
+    value
+        Always an exact integer.
+    kind
+        `upper`, `lower` or `exact`.
+    status
+        `proved`, `attained`, `witnessed` or `exhaustive`.
+    assumes
+        The rules that it rests on, in words.
+    form
+        The proved bound, with its formula and argument.
+    witness
+        The name of the shipped game that reaches `value`, if there is one.
+
+    Examples
+    --------
+    >>> from toolkit.bounds import bounds
+    >>> line = bounds("4x4", "2048")["max_tile"]
+    >>> line.value, line.status
+    (131072, 'attained')
     """
 
     game: str
@@ -61,7 +84,27 @@ class Bound:
 
 @dataclass(frozen=True)
 class Bounds(Result):
-    """The bounds for one shape. `table["2048", "max_tile"]` picks one; with a single game, its name will do."""
+    """The bounds for one shape. `table["2048", "max_tile"]` picks one; with a single game, its name will do.
+
+    Attributes
+    ----------
+    shape
+        Rows and columns.
+    bounds
+        Each a `Bound`.
+    notes
+        On what was left out, or checked again.
+    explained
+        Whether the text and the JSON carry the arguments.
+    topology
+        Unless the board is a plain rectangle.
+
+    Examples
+    --------
+    >>> from toolkit.bounds import bounds
+    >>> bounds("3x3")["2048", "max_tile"].value
+    1024
+    """
 
     shape: tuple[int, int]
     bounds: tuple[Bound, ...]
@@ -80,6 +123,7 @@ class Bounds(Result):
 
     @property
     def cells(self) -> int:
+        """Those that a tile can stand on."""
         return len(self.topology or Rectangle(*self.shape))
 
     def _value_text(self, bound: Bound) -> str:

@@ -36,9 +36,11 @@ def subscript(number: int) -> str:
     Returns
     -------
     str
+        Its digits, lowered.
 
     Examples
     --------
+    >>> from toolkit.draw import subscript
     >>> "x" + subscript(12)
     'x₁₂'
     """
@@ -63,6 +65,7 @@ class Label:
 
     Examples
     --------
+    >>> from toolkit.draw import Label
     >>> Label("clause 1", rows=range(4, 6)).side
     'left'
     """
@@ -109,6 +112,7 @@ class Mark:
 
     Examples
     --------
+    >>> from toolkit.draw import Mark
     >>> Mark(rows=2, arrow="L", name="the row that moves").colour
     'red'
     """

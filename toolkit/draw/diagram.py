@@ -53,6 +53,8 @@ class Diagram(Shown):
 
     Examples
     --------
+    >>> from toolkit.draw import Diagram, Label, Mark
+    >>> from toolkit.games import Board
     >>> board = Board.from_values([[2, 2], [4, 8]])
     >>> diagram = Diagram(board, [Mark(rows=0, arrow="L"), Label("a pair", rows=0)], caption="Left merges it.")
     >>> ">a pair</text>" in diagram.svg()

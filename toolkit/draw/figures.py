@@ -45,10 +45,30 @@ def board_size(shape: tuple[float, ...], widest: float = 14, tallest: float = 9)
 
 
 def draw_board(board: Board, ax: "Axes | None" = None, *, labels: str = "auto") -> "Axes":
-    """Draw a board. Cell (row, col) is centred at x = col, y = row, and row 0 is on top.
+    """Draw a board with matplotlib.
 
-    The planes of a box lie a little apart, and the rows of a hexagonal board are shifted.
-    `labels` is `values`, `ranks` (in 2048, the exponents), `none`, or `auto`: values where they can be read.
+    Cell (row, col) is centred at x = col, y = row, and row 0 is on top. The planes of a box lie a little apart, and the
+    rows of a hexagonal board are shifted.
+
+    Parameters
+    ----------
+    board
+        The board.
+    ax
+        Where to draw. Default: a new figure.
+    labels
+        `values`, `ranks` (in 2048, the exponents), `none`, or `auto`: values where they can be read.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.draw import draw_board
+    >>> from toolkit.games import Board
+    >>> ax = draw_board(Board.from_values([[2, 0], [4, 2048]]))
     """
     return _draw(checked_board(board).ranks, board.tiles, board.topology, ax, labels)
 
@@ -60,7 +80,28 @@ def checked_board(board: Board) -> Board:
 
 
 def draw_ranks(ranks: "ArrayLike", tiles: Tiles, ax: "Axes | None" = None, *, labels: str = "auto") -> "Axes":
-    """As `draw_board`, for rows of ranks such as a numpy array. Past 20,000 cells there are no labels."""
+    """Draw rows of ranks, such as a numpy array, with matplotlib.
+
+    Parameters
+    ----------
+    ranks
+        Rows of ranks. Past 20,000 cells there are no labels.
+    tiles
+        The game's `Tiles`.
+    ax, labels
+        As in `draw_board`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.draw import draw_ranks
+    >>> from toolkit.games import PowersOfTwo
+    >>> ax = draw_ranks([[1, 0], [2, 11]], PowersOfTwo())
+    """
     return _draw(ranks, tiles, None, ax, labels)
 
 
@@ -175,9 +216,26 @@ def check_picture_path(path: Source) -> None:
 
 
 def save_figure(drawn: "Figure | Axes", path: Source, *, dpi: float = DOTS_PER_INCH) -> None:
-    """Write a figure, or the one that holds these axes, as PNG, SVG, PDF or TikZ according to the suffix.
+    """Write a figure as PNG, SVG, PDF or TikZ, according to the suffix.
 
-    A `.tex` file compiles alone, and a `.tikz` file is the fragment.
+    Parameters
+    ----------
+    drawn
+        A matplotlib figure, or axes of it.
+    path
+        The file. A `.tex` file compiles alone, and a `.tikz` file is the fragment.
+    dpi
+        The dots per inch of a PNG.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.draw import save_figure
+    >>> from toolkit.plots import plot_total_bounds
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_figure(plot_total_bounds("2x2"), file := pathlib.Path(folder, "bounds.pdf"))
+    ...     file.read_bytes()[:4]
+    b'%PDF'
     """
     check_picture_path(path)
     if not hasattr(drawn, "get_figure"):

@@ -29,7 +29,7 @@ class _Block(NamedTuple):
 
 
 def to_latex(shown: object, *, standalone: bool = False) -> str:
-    """LaTeX for a board or a diagram (as TikZ), a table, or any result.
+    r"""LaTeX for a board or a diagram (as TikZ), a table, or any result.
 
     Parameters
     ----------
@@ -42,18 +42,19 @@ def to_latex(shown: object, *, standalone: bool = False) -> str:
     Returns
     -------
     str
+        The LaTeX source.
 
     Examples
     --------
-    >>> from toolkit.draw import table
+    >>> from toolkit.draw import table, to_latex
     >>> print(to_latex(table([{"tile": 2048, "won": "99%"}])))
-    \\begin{tabular}{rl}
-    \\hline
-    tile & won \\\\
-    \\hline
-    2,048 & 99\\% \\\\
-    \\hline
-    \\end{tabular}
+    \begin{tabular}{rl}
+    \hline
+    tile & won \\
+    \hline
+    2,048 & 99\% \\
+    \hline
+    \end{tabular}
     """
     if isinstance(shown, Board | Diagram):
         blocks = [_Block(scene_tikz((Diagram(shown) if isinstance(shown, Board) else shown)._scene), _PICTURE_LINES)]

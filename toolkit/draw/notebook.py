@@ -134,9 +134,26 @@ def side_by_side(
     *,
     cell: int = SMALL_CELL,
 ) -> Gallery:
-    """Boards, states, afterstates or diagrams in a row, for a notebook. The keys of a dict serve as the captions.
+    """Boards in a row, for a notebook.
 
-    >>> from toolkit.games import get_rules
+    Parameters
+    ----------
+    boards
+        Boards, states, afterstates or diagrams. The keys of a dict serve as the captions.
+    captions
+        One for each.
+    cell
+        The size of a cell, in pixels.
+
+    Returns
+    -------
+    Gallery
+        A notebook draws it, and `print` lists it.
+
+    Examples
+    --------
+    >>> from toolkit.draw import side_by_side
+    >>> from toolkit.games import Board, get_rules
     >>> print(side_by_side(get_rules().slides(Board.from_values([[2, 2]]))))
     L
     4 . /
@@ -196,10 +213,21 @@ def _text(value: object) -> str:
 
 
 def table(rows: Iterable[Mapping[str, object]]) -> Listing:
-    """A table for a notebook or for `print`. Each row is a dict, and its keys name the columns.
+    """A table for a notebook or for `print`.
 
-    Floats get six digits, fractions stay exact, and a notebook draws the boards. A missing value is blank.
+    Parameters
+    ----------
+    rows
+        Each is a dict, and its keys name the columns. A missing value is blank.
 
+    Returns
+    -------
+    Listing
+        Floats get six digits, fractions stay exact, and a notebook draws the boards.
+
+    Examples
+    --------
+    >>> from toolkit.draw import table
     >>> print(table({"tile": 2**k, "half": 2**k / 2, "won": k > 10} for k in (10, 11)))
      tile   half  won
     1,024    512  no

@@ -17,8 +17,26 @@ _FIRST_CENTRE = _BORDER + _PITCH // 2
 
 
 def board_svg(board: Board, *, cell: int = 60, marked: tuple[Cell, ...] = ()) -> str:
-    """The text of an SVG file. `cell` is the size of a cell in pixels, and the `marked` cells get a ring.
+    """A board as the text of an SVG file.
 
+    Parameters
+    ----------
+    board
+        The board.
+    cell
+        The size of a cell, in pixels.
+    marked
+        Cells (row, column) that get a ring.
+
+    Returns
+    -------
+    str
+        A whole file.
+
+    Examples
+    --------
+    >>> from toolkit.draw import board_svg
+    >>> from toolkit.games import Board
     >>> ">131072</text>" in board_svg(Board.from_values([[2, 131072]]))
     True
     """

@@ -6,6 +6,7 @@ from contextlib import suppress
 from math import inf
 from typing import Any
 
+from toolkit._arguments import arg
 from toolkit._budget import Budget
 from toolkit._engine.disk_run import DiskRun
 from toolkit._engine.resources import memory_budget, thread_count
@@ -30,6 +31,7 @@ from toolkit.formats.text import Source, place
 from toolkit.games import Board, Rules, get_rules
 from toolkit.games.board import Cell
 from toolkit.games.contract import merges_in_pairs
+from toolkit.games.shapes import AnyShape
 from toolkit.replay.given import check_has_cards, given_board
 from toolkit.solve.horizon import Horizon, Outlook
 from toolkit.solve.limits import MAX_RANK
@@ -51,7 +53,7 @@ def endgame(
     seconds: float | None = None,
     deck: Iterable[int] | None = None,
     next: int | Iterable[int] | None = None,
-    shape: tuple[int, int] | None = None,
+    shape: AnyShape | None = None,
     notation: str | None = None,
     store: Source | None = None,
     cluster: Any = None,
@@ -65,17 +67,17 @@ def endgame(
     Parameters
     ----------
     board
-        A `Board`, its rows, its text or its file, with the player to move. `shape` and `notation` are `read_board`'s.
+        A `Board`, its rows, its text or its file, with the player to move.
     tile
         The tile to make. Without it, the tile and the restrictions are those of the `store`.
     game
         A game's name, or its rules. Tables need the tiles and slides of 2048.
     locked
         Tiles this large never merge, and a slide that would move one is not allowed.
-    formation
-        A name in `FORMATIONS`, or `freeN`. Tiles as large as `tile` never merge, and must keep that shape.
     on
         The cells (row, column) on which the tile must be made, or `"formation"` for the formation's target cells.
+    formation
+        A name in `FORMATIONS`, or `freeN`. Tiles as large as `tile` never merge, and must keep that shape.
     moves
         Give the exact chance within so many moves, with no restriction.
     seconds
@@ -83,6 +85,8 @@ def endgame(
         With `moves` it is a limit, and there is none by default.
     deck, next
         In Threes!, the cards still to come, and the hint.
+    shape, notation
+        As in `read_board`.
     store
         A folder that keeps the table, so that later positions of the game are answered at once.
     cluster, threads, memory, force, progress
@@ -91,9 +95,15 @@ def endgame(
     Returns
     -------
     Endgame
+        Each slide's chance, and what was assumed.
+
+    References
+    ----------
+    github.com/game-difficulty/2048EndgameTablebase, whose formations these are.
 
     Examples
     --------
+    >>> from toolkit.endgame import endgame
     >>> found = endgame("2 2 . ./2 2 2 4/512 1024 2048 4096/65536 32768 16384 8192", 64, locked=512)
     >>> found.best, round(found.chance, 6), found.slides["U"]
     ('R', 0.993863, None)
@@ -101,12 +111,12 @@ def endgame(
     rules, first = _checked_board(board, game, shape, notation)
     check_has_cards(rules, deck, next)
     solver = Solver(thread_count(threads), memory_budget(memory), force, progress)
-    tabled = {"--locked": locked, "--formation": formation, "--store": store, "--cluster": cluster}
-    if not (flags := [flag for flag, value in tabled.items() if value is not None]):
+    tabled = {"locked": locked, "formation": formation, "store": store, "cluster": cluster}
+    if not (flags := [arg(name) for name, value in tabled.items() if value is not None]):
         start, cells = given(rules, first.size, first, deck, next), checked_cells(rules.on(*first.size), on)
         return _unrestricted(rules, start, _checked_tile(rules, tile), cells, moves, seconds, solver)
     if moves is not None or seconds is not None:
-        ahead = "--moves" if moves is not None else "--seconds"
+        ahead = arg("moves" if moves is not None else "seconds")
         raise InputError(f"{ahead} looks ahead without a table or a restriction, so it does not go with {flags[0]}")
     run = None if store is None and cluster is None else DiskRun.checked(store, cluster, threads, memory)
     if run and run.store.job and all(option is None for option in (tile, locked, on, formation)):
@@ -126,7 +136,7 @@ def endgame_table(
     locked: int | None = None,
     on: Iterable[Cell] | str | None = None,
     formation: str | None = None,
-    shape: tuple[int, int] | None = None,
+    shape: AnyShape | None = None,
     notation: str | None = None,
     store: Source | None = None,
     cluster: Any = None,
@@ -150,9 +160,11 @@ def endgame_table(
     Returns
     -------
     Table
+        It answers each position at once.
 
     Examples
     --------
+    >>> from toolkit.endgame import endgame_table
     >>> table = endgame_table("2 2 . ./2 2 2 4/512 1024 2048 4096/65536 32768 16384 8192", 64, locked=512)
     >>> table.chances("2 . . ./32 32 4 2/512 1024 2048 4096/65536 32768 16384 8192")["L"]
     1.0
@@ -180,9 +192,11 @@ def open_table(store: Source, game: str | Rules = "2048") -> Table:
     Returns
     -------
     Table
+        Its blocks are read, and checked, as they are needed.
 
     Examples
     --------
+    >>> from toolkit.endgame import endgame, open_table
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     first = endgame("2 . ./4 2 ./64 128 256", 32, locked=64, store=folder)
@@ -191,7 +205,7 @@ def open_table(store: Source, game: str | Rules = "2048") -> Table:
     """
     held = Store(store)
     if held.job is None:
-        raise InputError(f"{held.name} holds no table; python -m toolkit.endgame BOARD --tile T --store DIR makes one")
+        raise InputError(f"{held.name} holds no table; endgame_table(board, tile, store=DIR) makes one")
     problem = held_problem(held, get_rules(game))
     if held.summary is None:
         raise InputError(f"the table in {held.name} is unfinished; the command that began it resumes it")
@@ -199,9 +213,7 @@ def open_table(store: Source, game: str | Rules = "2048") -> Table:
     return stored_table(held, problem)
 
 
-def _checked_board(
-    board: Any, game: str | Rules, shape: tuple[int, int] | None, notation: str | None
-) -> tuple[Rules, Board]:
+def _checked_board(board: Any, game: str | Rules, shape: AnyShape | None, notation: str | None) -> tuple[Rules, Board]:
     rules = get_rules(game)
     with place("the board"):
         first = rules.board(given_board(board, rules, shape, notation))
@@ -214,7 +226,9 @@ def _checked_board(
 
 def _checked_tile(rules: Rules, tile: int | None) -> int:
     if tile is None:
-        raise InputError("give the tile to make with --tile T, or a --store that holds a table")
+        raise InputError(
+            f"give the tile to make with {arg('tile', metavar='T')}, or a {arg('store')} that holds a table"
+        )
     rank = tile_rank(rules, tile, "the tile to make")
     if rank > MAX_RANK:
         raise TooLarge(f"the tile to make may be at most {rules.tiles.label(MAX_RANK)}")
@@ -228,9 +242,9 @@ def _stored(restriction: Restriction, first: Board, run: DiskRun, solver: Solver
     """The table that the store holds or has begun, or else a new one from this board."""
     store = run.store
     problem = held_problem(store, restriction.rules, first.size) if store.job else EndgameProblem.of(restriction, first)
-    if (held := problem.restriction.flags) != restriction.flags:
+    if (held := problem.restriction.arguments) != restriction.arguments:
         raise InputError(
-            f"the store {store.name} holds a table for {held}, not {restriction.flags}; choose another folder"
+            f"the store {store.name} holds a table for {held}, not {restriction.arguments}; choose another folder"
         )
     if not has_nodes(problem):
         warnings.warn(f"this needs no table, so {store.name} was not written", stacklevel=3)

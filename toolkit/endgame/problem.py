@@ -11,6 +11,7 @@ from math import comb, factorial, perm, prod
 
 import numpy as np
 
+from toolkit._arguments import arg
 from toolkit._engine import tables
 from toolkit._engine.behaviour import rank_bounds
 from toolkit._engine.estimate import Estimate, estimate
@@ -121,7 +122,8 @@ class EndgameProblem(Problem):
         if packing.board_bits > (62 if flags_lanes or self.fixed else 64) or longest * packing.bits > MAX_LANE_BITS:
             raise TooLarge(
                 f"{self} has no table: {len(self.ranks) - 1} kinds of tile can occur, too many for {self.cells} cells "
-                f"in lanes of {longest}. --locked TILE or a lower tile leaves fewer, and --moves K needs no table"
+                f"in lanes of {longest}. {arg('locked', metavar='TILE')} or a lower tile leaves fewer, "
+                f"and {arg('moves', metavar='K')} needs no table"
             )
         if len(self.topology.directions) > MAX_DIRECTIONS:
             raise TooLarge(f"a table allows {MAX_DIRECTIONS} directions, and this game has more")
@@ -181,7 +183,9 @@ def _possible_ranks(restriction: Restriction, board: Board, fixed: Cells) -> tup
         floors = sorted([max(rank, spawned) for rank in growing if rank <= seed] + [spawned] * len(free))[-len(free) :]
         bounds = rank_bounds(restriction.rules, restriction.topology, floors, None)
         if bounds is None:
-            raise TooLarge("these tiles are too large for a table; --locked TILE keeps them out of it")
+            raise TooLarge(
+                f"these tiles are too large for a table; {arg('locked', metavar='TILE')} keeps them out of it"
+            )
         highest = min(bounds[-1], large or bounds[-1]) if open_ended else min(bounds[-1], restriction.rank - 1)
         ranks.update(range(seed, highest + 1))
     pairs = 0

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
+from toolkit._arguments import arg, worded
 from toolkit._results import alternatives
 from toolkit.endgame.formations import SQUARE, Cells, formation_named, picture, placed
 from toolkit.errors import InputError, Unsupported
@@ -86,13 +87,14 @@ class Restriction:
         return len(large) >= formation_named(self.formation).large_tiles
 
     @property
-    def flags(self) -> str:
-        """The options of the command that ask for it, in whichever corner."""
-        label, cells = self.rules.tiles.label, [f"{row},{col}" for row, col in sorted(self.on)]
-        flags = [f"--tile {label(self.rank)}", f"--locked {label(self.large)}" * self.locks]
-        flags += [f"--formation {self.formation}"] if self.formation else []
-        flags += [f"--on {cell}" for cell in ([FORMATION_TARGETS] if self.on_its_targets else cells)]
-        return " ".join(filter(None, flags))
+    def arguments(self) -> str:
+        """Those that ask for it, in whichever corner."""
+        value, cells = self.rules.tiles.value, sorted(self.on)
+        on = worded(python=f"on={cells}", command=" ".join(f"--on {row},{col}" for row, col in cells))
+        words = [arg("tile", value(self.rank)), arg("locked", value(self.large)) * self.locks]
+        words += [arg("formation", self.formation)] if self.formation else []
+        words += [arg("on", FORMATION_TARGETS) if self.on_its_targets else on * bool(cells)]
+        return worded(python=", ", command=" ").join(filter(None, words))
 
     def fitted_to(self, board: Board) -> "Restriction":
         """The same options for another board, whose formation may stand in another corner."""
@@ -184,7 +186,8 @@ def check_has_tables(rules: Rules) -> None:
     if parts or not independent_odds(rules.dealer):
         raise Unsupported(
             f"endgame tables need the tiles and slides of 2048, and spawns that depend on nothing; {rules} differs in "
-            f"its {', '.join(parts or ['dealer'])}. --moves K and --seconds S need no table"
+            f"its {', '.join(parts or ['dealer'])}. "
+            f"{arg('moves', metavar='K')} and {arg('seconds', metavar='S')} need no table"
         )
 
 
@@ -194,11 +197,14 @@ def checked_restriction(
     check_has_tables(rules)
     rank, label = tile_rank(rules, tile, "the tile to make"), rules.tiles.label
     if locked is not None and formation is not None:
-        raise InputError("--locked and --formation exclude each other: a formation says how its large tiles may move")
-    large = tile_rank(rules, locked, "--locked") if locked is not None else rank * (formation is not None)
+        raise InputError(
+            f"{arg('locked')} and {arg('formation')} exclude each other: a formation says how its large tiles may move"
+        )
+    large = tile_rank(rules, locked, arg("locked")) if locked is not None else rank * (formation is not None)
     if 0 < large < rank:
         raise InputError(
-            f"locked tiles never merge, so no {label(rank)} can be made with --locked {label(large)}; "
+            f"locked tiles never merge, so no {label(rank)} can be made with "
+            f"{arg('locked', rules.tiles.value(large))}; "
             f"lock {label(rank)} or a larger tile"
         )
     if 0 < large <= (spawned := Restriction(rules, board.size, rank).spawn_ranks[-1]):
@@ -206,16 +212,21 @@ def checked_restriction(
     if formation is None:
         locking = Restriction(rules, board.size, rank, large, on=checked_cells(rules.on(*board.size), on))
         if locking.on and locking.on <= locking.large_cells(board):
-            raise InputError("each cell of --on holds a locked tile; rows and columns count from 0, from the top left")
+            raise InputError(
+                f"each cell of {arg('on')} holds a locked tile; rows and columns count from 0, from the top left"
+            )
         return locking
     wanted = formation_named(formation)
     if board.shape != SQUARE.shape or board.topology:
-        raise InputError("the formations are those of the plain 4x4 board; --locked TILE works on any")
+        raise InputError(
+            f"the formations are those of the plain 4x4 board; {arg('locked', metavar='TILE')} works on any"
+        )
     if (found := placed(wanted, board, rank)) is None:
         where = f" on {alternatives(map(picture, wanted.masks))}, turned or mirrored at will" if wanted.masks else ""
         raise InputError(
             f"the board is not in the formation {wanted.name}, which needs {wanted.large_tiles} tiles of "
-            f"{label(rank)} or more{where}. --locked TILE keeps the large tiles wherever they stand"
+            f"{label(rank)} or more{where}. "
+            f"{arg('locked', metavar='TILE')} keeps the large tiles wherever they stand"
         )
     its_own = isinstance(on, str) and on == FORMATION_TARGETS
     cells = checked_cells(SQUARE, found.targets if its_own else on)
@@ -227,7 +238,7 @@ def checked_cells(topology: Topology, on: Any) -> Cells:
     if on is None:
         return frozenset()
     if isinstance(on, str) and on == FORMATION_TARGETS:
-        raise InputError(f"--on {FORMATION_TARGETS} needs --formation")
+        raise InputError(f"{arg('on', FORMATION_TARGETS)} needs {arg('formation')}")
     try:
         cells = frozenset((whole_number(row, "a row", 0), whole_number(col, "a column", 0)) for row, col in on)
     except InputError:
@@ -238,6 +249,7 @@ def checked_cells(topology: Topology, on: Any) -> Cells:
         raise InputError(f"`on` lists cells as (row, column), such as [(1, 1), (2, 0)], not {on!r}")
     if outside := sorted(cells - set(topology.cells)):
         raise InputError(
-            f"--on {outside[0][0]},{outside[0][1]} is no cell of this board; rows and columns count from 0"
+            f"{worded(python='on=', command='--on ')}{outside[0][0]},{outside[0][1]} is no cell of this board; "
+            "rows and columns count from 0"
         )
     return cells if len(cells) < len(topology) else frozenset()

@@ -20,6 +20,8 @@ class Endgame(Result):
 
     Attributes
     ----------
+    rules, board, tile
+        What was asked.
     intervals
         For each direction, proved bounds (low, high) on its chance, or None if the slide is not allowed.
     interval
@@ -28,11 +30,22 @@ class Endgame(Result):
         What the answer assumes, and what it says of the unrestricted game.
     method
         `table`, `horizon` (within so many `moves`) or `deepening` (which looked so many `moves` ahead).
+    moves
+        See `method`.
     afterstates
         The size of the table.
     hints
         In Threes! without a given hint, an answer for each that may show, with its `next` and its `probability`.
         The slides here are then those of a player who must choose before it shows.
+    next, probability
+        Of such a hint.
+
+    Examples
+    --------
+    >>> from toolkit.endgame import endgame
+    >>> found = endgame("4 4/. .", 8, moves=1)
+    >>> found.slides, found.status
+    ({'L': 1.0, 'R': 1.0, 'U': None, 'D': 0.0}, 'exact')
     """
 
     rules: Rules

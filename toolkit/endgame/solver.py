@@ -7,8 +7,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from toolkit._arguments import arg
 from toolkit._engine.estimate import Estimate, layer_progress
-from toolkit._engine.resources import BASE_MEMORY, BUFFER_SLACK, BYTES_PER_STATE, FLOAT_BYTES, Cost, size_text
+from toolkit._engine.resources import (
+    BASE_MEMORY,
+    BUFFER_SLACK,
+    BYTES_PER_STATE,
+    FLOAT_BYTES,
+    Cost,
+    overruling,
+    size_text,
+    stopped_by_memory,
+)
 from toolkit._engine.values import Layer, Tables
 from toolkit.endgame.problem import EndgameProblem
 from toolkit.endgame.results import Endgame
@@ -46,7 +56,7 @@ class Solver:
         try:
             return Table(problem, self._backward(problem, self._forward(problem, keep, most), keep))
         except MemoryError:
-            raise OutOfBudget(f"{problem} ran out of memory; --store DIR needs far less") from None
+            raise OutOfBudget(f"{problem} ran out of memory; {arg('store', metavar='DIR')} needs far less") from None
 
     def _forward(self, problem: EndgameProblem, keep: bool, most: float) -> dict[int, "Nodes"]:
         from toolkit._engine.backward import Nodes
@@ -70,7 +80,7 @@ class Solver:
                     raise too_large(
                         problem,
                         f"It would need about {size_text(needed)} of memory; the budget is {size_text(self.memory)}.",
-                        f"With --store DIR it would take {stored_cost(problem)}.",
+                        f"With {arg('store', metavar='DIR')} it would take {stored_cost(problem)}.",
                     )
                 if over:
                     raise self._over_budget(problem, f"its first {count:,} afterstates need more")
@@ -94,10 +104,7 @@ class Solver:
         return Tables(problem.packing, layers.get, int(size.states))
 
     def _over_budget(self, problem: EndgameProblem, need: str) -> OutOfBudget:
-        return OutOfBudget(
-            f"{problem} stopped: the budget is {size_text(self.memory)}, and {need}. "
-            "--memory SIZE sets it, and --store DIR needs far less"
-        )
+        return stopped_by_memory(problem, self.memory, need)
 
 
 def memory_needed(problem: EndgameProblem, size: Estimate, keep: bool) -> float:
@@ -127,7 +134,7 @@ def known_size(problem: EndgameProblem, rows: dict[int, int]) -> Estimate:
 
 def too_large(problem: EndgameProblem, *lines: str) -> TooLarge:
     restriction, size = problem.restriction, problem.size
-    locking = f"--locked {restriction.rules.tiles.label(restriction.rank)} or " * (
+    locking = f"{arg('locked', restriction.rules.tiles.value(restriction.rank))} or " * (
         restriction.large != restriction.rank
     )
     return TooLarge(
@@ -136,8 +143,8 @@ def too_large(problem: EndgameProblem, *lines: str) -> TooLarge:
                 f"the table of {problem} is too large: it has {'about' if size.complete else 'more than'} "
                 f"{size.states:.1e} afterstates, by a rough estimate.",
                 *lines,
-                f"It shrinks with {locking}a lower --tile, and --moves K needs no table.",
-                "--memory SIZE sets the budget, and --force starts in spite of the estimate.",
+                f"It shrinks with {locking}a lower {arg('tile')}, and {arg('moves', metavar='K')} needs no table.",
+                overruling(),
             ]
         )
     )

@@ -15,7 +15,9 @@ COLUMN = "chance"
 
 
 class Table(Shown):
-    """`endgame_table` computes one, and `open_table` reads one from a store.
+    """The chance of every position that can follow a board.
+
+    `endgame_table` computes one, and `open_table` reads one from a store.
 
     It covers a board whose slides all win, are not allowed, or lead to its afterstates. The board may be turned or
     mirrored, unless that would move the cells given as `on`, and the large tiles may have any values.
@@ -28,6 +30,13 @@ class Table(Shown):
         The first board.
     afterstates
         How many it holds, up to symmetry.
+
+    Examples
+    --------
+    >>> from toolkit.endgame import endgame_table
+    >>> table = endgame_table("2 . ./4 2 ./64 128 256", 32, locked=64)
+    >>> table.answer("2 2 ./4 2 ./64 128 256").status
+    'exact'
     """
 
     def __init__(self, problem: EndgameProblem, values: Tables) -> None:

@@ -7,9 +7,11 @@ from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
+from toolkit._arguments import arg
 from toolkit._results import alternatives
 from toolkit.errors import InputError
 from toolkit.formats import notations
+from toolkit.formats.advice import rules_arguments, shape_argument
 from toolkit.formats.blocks import board_lines, without_comments, without_margin
 from toolkit.formats.grids import (
     WALL_MARKS,
@@ -59,7 +61,26 @@ class HintedBoard(NamedTuple):
 def read_board(
     source: Source, game: str | Rules = "2048", *, shape: AnyShape | None = None, notation: str | None = None
 ) -> Board:
-    """Read a board from a file, from standard input for `-`, or from the text itself. See `parse_board`."""
+    """Read a board from a file, from standard input, or from the text itself.
+
+    Parameters
+    ----------
+    source
+        A file, `-` for standard input, or the board's text.
+    game, shape, notation
+        As in `parse_board`.
+
+    Returns
+    -------
+    Board
+        With the tiles of the game.
+
+    Examples
+    --------
+    >>> from toolkit.formats import read_board
+    >>> read_board("2 2 ./4 . .").values
+    [[2, 2, 0], [4, 0, 0]]
+    """
     return from_file_or_text(source, partial(parse_board, game=game, shape=shape, notation=notation))
 
 
@@ -141,12 +162,29 @@ def _names_a_file(text: str) -> bool:
 def parse_board(
     text: str | bytes, game: str | Rules = "2048", *, shape: AnyShape | None = None, notation: str | None = None
 ) -> Board:
-    """Read a grid, CSV, list, numpy print, boxed dump, LaTeX array, hex word or saved game.
+    """Read a board from its text.
 
-    `shape`, in a box that of one plane, is needed only for a flat run of cells that is not square. `notation` says
-    that the numbers are `ranks` (exponents), or that the text is `hex` (top left cell first) or a `word` (top left
-    cell lowest). The walls and planes are those of `game`. A wall is written `X`, or as an empty cell.
+    Parameters
+    ----------
+    text
+        A grid, CSV, list, numpy print, boxed dump, LaTeX array, hex word or saved game. A wall is written `X`, or as an
+        empty cell.
+    game
+        A game's name, or its `Rules`, which bring the walls and planes.
+    shape
+        Needed only for a flat run of cells that is not square. In a box, that of one plane.
+    notation
+        `ranks` if the numbers are exponents; `hex` for a digit a cell, top left first; `word` for a number whose lowest
+        digit is the top left cell.
 
+    Returns
+    -------
+    Board
+        Text that is ambiguous raises `InputError`, which says why.
+
+    Examples
+    --------
+    >>> from toolkit.formats import parse_board
     >>> parse_board("2^11, 1K / -, 0").values
     [[2048, 1024], [0, 0]]
     """
@@ -162,7 +200,7 @@ def _unhinted(
     text: str | bytes, rules: Rules, shape: AnyShape | None, notation: str | None, wildcards: bool = True
 ) -> Pattern:
     ranks, hints = _ranks(text, rules, shape, notation, wildcards)
-    note_left_out([hint[:2] for hint in hints], "a hint is no part of the board, and is given with --next")
+    note_left_out([hint[:2] for hint in hints], f"a hint is no part of the board, and is given with {arg('next')}")
     return ranks
 
 
@@ -180,7 +218,7 @@ def _ranks(
     lines, hints = without_hints(lines) if rules.cards else (lines, [])
     grid, holds_ranks = _find_grid(text, lines, rules, shape, notation)
     if grid.flat and not shape and rules.depth > 1:
-        raise InputError("a flat run of cells needs the size of one plane (--size ROWSxCOLS), or / after each row")
+        raise InputError(f"a flat run of cells needs the size of one plane ({shape_argument()}), or / after each row")
     with place(f"with its {rules.depth} planes stacked") if rules.depth > 1 else nullcontext():
         rows = rectangle(grid, shape, lambda number: holds_ranks or rules.tiles.is_tile(number))
 
@@ -228,8 +266,7 @@ def _check_walls(rows: list[Row], ranks: Pattern, rules: Rules) -> None:
             if (row, col) in covered
             else f"X marks a wall, but {rules} has none here"
         )
-        flags = " ".join(notations.wall_flags((marked or walls - covered) - missing))
-        raise InputError(f"{found}; for this board, give {flags or 'no --wall'}")
+        raise InputError(f"{found}; for this board, give {rules_arguments((marked or walls - covered) - missing)}")
 
 
 def _find_grid(text: str, lines: Lines, rules: Rules, shape: Shape | None, notation: str | None) -> tuple[Grid, bool]:
@@ -268,7 +305,7 @@ def _rank(value: int, tiles: Tiles) -> int:
     try:
         return tiles.rank(value)
     except InputError as error:
-        readings = [f"--game {game}" for game in _GAMES_TO_OFFER if get_rules(game).tiles.is_tile(value)]
+        readings = [arg("game", game) for game in _GAMES_TO_OFFER if get_rules(game).tiles.is_tile(value)]
         if value < 32:
-            readings.append("--notation ranks if the numbers are exponents or ranks")
+            readings.append(f"{arg('notation', 'ranks')} if the numbers are exponents or ranks")
         raise InputError(f"{error}; give {alternatives(readings)}" if readings else str(error)) from None

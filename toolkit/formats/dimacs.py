@@ -39,8 +39,18 @@ _COMMENT = re.compile(r"c\b|#", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Cnf:
-    """Clauses over the variables 1 to `variables`. The literal -v is "not v".
+    """A formula in conjunctive normal form.
 
+    Parameters
+    ----------
+    variables
+        How many there are. They count from 1.
+    clauses
+        Each a list of literals, of which one must be true. The literal -v is "not v".
+
+    Examples
+    --------
+    >>> from toolkit.formats import Cnf
     >>> Cnf(2, [[1, -2], [2]])
     Cnf(variables=2, clauses=((1, -2), (2,)))
     """
@@ -64,26 +74,47 @@ class Cnf:
 
 @dataclass(frozen=True)
 class Qbf:
-    """A quantified formula. Each block of `prefix` is "e" or "a" and its variables, outermost first."""
+    """A quantified Boolean formula.
+
+    Parameters
+    ----------
+    prefix
+        Blocks, outermost first. Each is "e" (exists) or "a" (for all), and its variables.
+    matrix
+        The `Cnf` under the quantifiers.
+
+    Examples
+    --------
+    >>> from toolkit.formats import Cnf, Qbf
+    >>> Qbf((("a", (1,)), ("e", (2,))), Cnf(2, [[1, 2], [-1, -2]])).matrix.variables
+    2
+    """
 
     prefix: tuple[tuple[str, tuple[int, ...]], ...]
     matrix: Cnf
 
 
 def read_dimacs(source: Source, *, max_literals: int | None = None, max_size: int | None = None) -> Cnf:
-    """Read a CNF formula from a file, which may be compressed, or from standard input for `-`.
+    r"""Read a CNF formula from a file, which may be compressed, or from standard input for `-`.
 
     Parameters
     ----------
     source : str or path
+        The file.
     max_literals, max_size : int, optional
         As in `parse_dimacs`.
+
+    Returns
+    -------
+    Cnf
+        The formula.
 
     Examples
     --------
     >>> import gzip, pathlib, tempfile
+    >>> from toolkit.formats import read_dimacs
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = (path := pathlib.Path(folder, "f.cnf.gz")).write_bytes(gzip.compress(b"p cnf 2 1\\n1 -2 0"))
+    ...     _ = (path := pathlib.Path(folder, "f.cnf.gz")).write_bytes(gzip.compress(b"p cnf 2 1\n1 -2 0"))
     ...     read_dimacs(path)
     Cnf(variables=2, clauses=((1, -2),))
     """
@@ -92,34 +123,78 @@ def read_dimacs(source: Source, *, max_literals: int | None = None, max_size: in
 
 
 def parse_dimacs(text: str | bytes, *, max_literals: int | None = None, max_size: int | None = None) -> Cnf:
-    """Read a CNF formula from its text. Clauses are kept as written, repeats included.
+    r"""Read a CNF formula from its text. Clauses are kept as written, repeats included.
 
     Parameters
     ----------
     text : str or bytes
+        In the DIMACS format.
     max_literals : int, optional
         Raise `TooLarge` past this many literals: at the header if that shows it, and else as soon as they are read.
     max_size : int, optional
         The same for the literals, clauses and quantified variables together.
 
+    Returns
+    -------
+    Cnf
+        The formula.
+
     Examples
     --------
-    >>> parse_dimacs("p cnf 3 2\\n1 -2 0 2\\n3 0\\n%\\n0")
+    >>> from toolkit.formats import parse_dimacs
+    >>> parse_dimacs("p cnf 3 2\n1 -2 0 2\n3 0\n%\n0")
     Cnf(variables=3, clauses=((1, -2), (2, 3)))
     """
     return _Reader(plain_text(text, MAX_FORMULA_BYTES), False, max_literals, max_size).read().matrix
 
 
 def read_qdimacs(source: Source, *, max_literals: int | None = None, max_size: int | None = None) -> Qbf:
-    """As `read_dimacs`, for a quantified formula."""
+    r"""Read a quantified formula from a file, which may be compressed.
+
+    Parameters
+    ----------
+    source
+        The file, or `-` for standard input.
+    max_literals, max_size
+        As in `parse_dimacs`.
+
+    Returns
+    -------
+    Qbf
+        The formula.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.formats import read_qdimacs
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (file := pathlib.Path(folder, "f.qdimacs")).write_text("p cnf 1 1\na 1 0\n1 0")
+    ...     read_qdimacs(file).prefix
+    (('a', (1,)),)
+    """
     with place(source_name(source)):
         return parse_qdimacs(read_bytes(source, MAX_FORMULA_BYTES), max_literals=max_literals, max_size=max_size)
 
 
 def parse_qdimacs(text: str | bytes, *, max_literals: int | None = None, max_size: int | None = None) -> Qbf:
-    """As `parse_dimacs`, for a quantified formula. Variables that occur free are existential and outermost.
+    r"""Read a quantified formula from its text.
 
-    >>> parse_qdimacs("p cnf 3 1\\na 1 0\\na 2 0\\n1 2 3 0").prefix
+    Parameters
+    ----------
+    text
+        In the QDIMACS format.
+    max_literals, max_size
+        As in `parse_dimacs`.
+
+    Returns
+    -------
+    Qbf
+        Variables that occur free are existential and outermost.
+
+    Examples
+    --------
+    >>> from toolkit.formats import parse_qdimacs
+    >>> parse_qdimacs("p cnf 3 1\na 1 0\na 2 0\n1 2 3 0").prefix
     (('e', (3,)), ('a', (1, 2)))
     """
     return _Reader(plain_text(text, MAX_FORMULA_BYTES), True, max_literals, max_size).read()

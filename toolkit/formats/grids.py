@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from toolkit._results import plural
 from toolkit.errors import InputError, TooLarge
+from toolkit.formats.advice import rules_arguments, shape_argument
 from toolkit.formats.numbers import is_number
 from toolkit.formats.pastes import note_left_out
 from toolkit.games.board import MAX_CELLS, WALL_MARK, checked_shape
@@ -61,7 +62,7 @@ def check_planes(lines: Lines, depth: int) -> None:
     heights = set(map(len, blocks))
     if len(blocks) < 2 or heights == {1}:
         return
-    as_box = f"; for a box of {len(blocks)} planes, give --depth {len(blocks)}" * (len(heights) == 1)
+    as_box = f"; for a box of {len(blocks)} planes, give {rules_arguments(depth=len(blocks))}" * (len(heights) == 1)
     if depth == 1 and len(lines) == 1:
         warnings.warn(f"// is read as the end of a row{as_box}", stacklevel=6)
     elif depth == 1 and 1 not in heights:
@@ -159,7 +160,7 @@ def _without_numbering(
         if as_printed:
             continue
         doubt = f"line {rows[0].line}: {part} may be {role}"
-        sizes = "give --size {}x{} if it is, or --size {}x{} if it holds cells".format(*inner, *written)
+        sizes = f"give {shape_argument(inner)} if it is, or {shape_argument(written)} if it holds cells"
         if length > 2 and (inner[0] == inner[1] or (is_csv and written != (4, 4))):
             raise InputError(f"{doubt}; {sizes}")
         warnings.warn(f"{doubt}, and is read as cells; {sizes}", stacklevel=2)
@@ -207,7 +208,7 @@ def _folded(run: Row, shape: Shape | None) -> list[Row]:
     elif shape is None:
         raise InputError(
             f"line {run.line}: {count} cells in a run fit several shapes; "
-            "end each row with /, or give the size (--size ROWSxCOLS)"
+            f"end each row with /, or give the size ({shape_argument()})"
         )
     if shape[0] * shape[1] != count:
         raise InputError(
@@ -238,5 +239,5 @@ def _unpadded(rows: list[Row], shape: Shape | None) -> list[Row]:
         return rows
     raise InputError(
         f"line {rows[0].line}: the blank rows or columns may be empty cells or padding; "
-        "write empty cells as . or 0 and remove the padding, or give the size (--size ROWSxCOLS)"
+        f"write empty cells as . or 0 and remove the padding, or give the size ({shape_argument()})"
     )

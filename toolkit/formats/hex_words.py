@@ -5,9 +5,10 @@ import warnings
 from collections.abc import Container
 from math import isqrt
 
+from toolkit._arguments import arg
 from toolkit.errors import InputError
+from toolkit.formats.advice import rules_arguments, shape_argument
 from toolkit.formats.grids import Grid, Lines, Row, Shape, check_cells
-from toolkit.formats.notations import wall_flags
 from toolkit.formats.text import quoted
 from toolkit.games.board import WALL_MARK, Cell
 
@@ -33,7 +34,7 @@ def hex_grid(lines: Lines, shape: Shape | None, notation: str | None, walls: Con
     if notation is None and _joined(lines).startswith("0x"):
         warnings.warn(
             "hex digits are read with the top left cell first; if that cell is the lowest digit, "
-            "as in nneonneo's solvers, give --notation word",
+            f"as in nneonneo's solvers, give {arg('notation', 'word')}",
             stacklevel=2,
         )
     digits = digits[::-1] if notation == "word" else digits
@@ -53,7 +54,9 @@ def _digits(written: str, shape: Shape | None, notation: str | None) -> str:
     """As they stand in the text, and as many as the board has cells, or its walls and cells."""
     if bracketed := _BRACKETED.fullmatch(written):
         if notation is None:
-            raise InputError("give --notation word if the top left cell is the last digit, as in TDL2048+, or else hex")
+            raise InputError(
+                f"give {arg('notation', 'word')} if the top left cell is the last digit, as in TDL2048+, or else hex"
+            )
         fifth_bits = f"{int(bracketed[2] or '0', 16):016b}"
         if any(bit == "1" and digit > "1" for bit, digit in zip(fifth_bits, bracketed[1], strict=True)):
             raise InputError(f"{quoted(written)} has a rank past 17, which no board of 4x4 holds")
@@ -65,14 +68,16 @@ def _digits(written: str, shape: Shape | None, notation: str | None) -> str:
     if not re.fullmatch("[0-9a-h]+" if text == digits else "[0-9a-f]+", digits):
         raise InputError(f"{quoted(text)} is not written in hex digits")
     if notation is None and len(groups) > 1 and text.isdigit():
-        raise InputError("these may be four tiles or 16 hex exponents; give --notation values or hex")
+        raise InputError(f"these may be four tiles or 16 hex exponents; give {arg('notation', 'values')} or hex")
     if text.isdigit() and not text.startswith("0") and notation != "hex":
         digits = _from_decimal(text, notation)
     if shape or notation == "word":  # only a single number can have lost its leading zeros
         return _fitted(digits, shape or (4, 4)) if len(groups) == 1 else digits
     # A 0x number that is short of 16 digits has more likely lost its zeros than described a smaller board.
     if len(digits) != 16 and not (isqrt(len(digits)) ** 2 == len(digits) and (notation or text == digits)):
-        raise InputError(f"{len(digits)} hex digits, not 16; keep the leading zeros, or give the size (--size 4x4)")
+        raise InputError(
+            f"{len(digits)} hex digits, not 16; keep the leading zeros, or give the size ({shape_argument((4, 4))})"
+        )
     return digits
 
 
@@ -80,7 +85,7 @@ def _from_decimal(text: str, notation: str | None) -> str:
     if notation is None:
         raise InputError(
             f"{quoted(text)} could be hex exponents or a 64-bit word in decimal; "
-            "give the notation (--notation hex or word)"
+            f"give the notation ({arg('notation', 'hex')} or word)"
         )
     if len(text) > 20:
         raise InputError(f"{quoted(text)} is too long for a 64-bit word")
@@ -114,7 +119,7 @@ def _note_walls(digits: str, width: int, walls: Container[Cell]) -> None:
     cells = [divmod(found.start(), width) for found in re.finditer(_WALL_DIGIT, digits)]
     if not any(cell in walls for cell in cells):
         inner = _within_walls(digits) if len(digits) == 16 else []
-        flags = f"--size {len(inner)}x{len(inner[0])}" if inner else " ".join(wall_flags(cells))
+        flags = shape_argument((len(inner), len(inner[0]))) if inner else rules_arguments(cells)
         warnings.warn(
             f"f is read as a tile of rank 15; if it is a wall, as in 2048EndgameTablebase, give {flags}", stacklevel=2
         )

@@ -7,14 +7,14 @@ import csv
 import json
 import re
 import warnings
-from collections.abc import Iterable
 from math import gcd
 from typing import Any
 
+from toolkit._arguments import arg, worded
 from toolkit.errors import InputError
+from toolkit.formats.advice import rules_arguments
 from toolkit.formats.grids import BARS, Grid, Lines, Row, is_cell, marks_empty
 from toolkit.games import Rules, get_rules
-from toolkit.games.board import Cell
 from toolkit.games.catalogue import game_names
 
 _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))")  # any that cannot be the one in 2,048
@@ -41,7 +41,6 @@ _LATEX_NOISE = re.compile(
     r"\\(?:color|textcolor|phantom)\{[^{}]*\}|\\(?!times|cdot)[a-zA-Z]+|^\[[\w.]{1,9}\]|\\[ ,;!]|[${}~\s]"
 )
 
-_MAX_FLAGS = 40  # in one message
 _SAVED_GAME_KEY = re.compile(r'"(?:grid|board|gameState)\\*"\s*:(?! ?"[^{])')
 
 
@@ -158,7 +157,8 @@ def bracketed_grid(lines: Lines, planes: int) -> Grid:
             if token not in ("[", "(", "{", ";", "}", ")", "]"):
                 if closed >= planes:
                     raise InputError(
-                        f"line {number}: more follows the end of the board; give one board, or its --depth"
+                        f"line {number}: more follows the end of the board; give one board, or "
+                        + worded(python="rules with its depth", command="its --depth")
                     )
                 first_line = first_line if cells else number
                 cells.append(token.strip("'\""))
@@ -285,18 +285,12 @@ def _check_game(saved: dict[str, Any], rules: Rules) -> None:
     if not isinstance(game, str) or not (game in game_names() or isinstance(parameters, dict)):
         return
     if game != rules.name and ((other := get_rules(game)).tiles, other.topology) != (rules.tiles, rules.topology):
-        raise InputError(f"this is a board of {game}; give --game {game}")
+        raise InputError(f"this is a board of {game}; give {arg('game', game)}")
     shaping = parameters if isinstance(parameters, dict) else {}
     numbers = list(map(int, shaping.get("walls", "").split()))
     walls, depth = set(zip(numbers[::2], numbers[1::2], strict=True)), int(shaping.get("depth", rules.depth))
     if not walls <= set(rules.walls) or depth != rules.depth:
-        flags = [*wall_flags(walls), *[f"--depth {depth}"] * (depth > 1)]
-        raise InputError(f"this board has other walls or planes than {rules}; give {' '.join(flags)}")
-
-
-def wall_flags(walls: Iterable[Cell]) -> list[str]:
-    flags = [f"--wall {row},{col}" for row, col in sorted(walls)]
-    return flags if len(flags) <= _MAX_FLAGS else [*flags[:_MAX_FLAGS], "and so on"]
+        raise InputError(f"this board has other walls or planes than {rules}; give {rules_arguments(walls, depth)}")
 
 
 def _web_rows(columns: list[list[Any]]) -> list[list[Any]]:

@@ -258,7 +258,25 @@ def _made(game: str, parameters: dict[str, Any]) -> Rules:
 
 
 def format_record(record: Record) -> str:
-    """The text of a record. Plain 2048 on 4x4 gets no header lines."""
+    """The text of a record, in the toolkit's own format.
+
+    Parameters
+    ----------
+    record
+        The game.
+
+    Returns
+    -------
+    str
+        Plain 2048 on 4x4 gets no header lines.
+
+    Examples
+    --------
+    >>> from toolkit.formats import format_record, parse_record
+    >>> from toolkit.games import random_game
+    >>> parse_record(format_record(record := random_game("2x2"))) == record
+    True
+    """
     rules, tiles = record.rules, record.rules.tiles
 
     def written(value: int) -> str:

@@ -61,8 +61,20 @@ def images(grid: Grid) -> list[Grid]:
 class Board(Shown):
     """Rows of ranks, and the tiles that they stand for. Cells are (row, column) from the top left.
 
-    Any board but a plain rectangle also has its `topology`, which `Rules.board` gives it. A wall has the rank 0.
+    A *rank* is a tile's place among the game's tiles: in 2048, its exponent. An empty cell and a wall have the rank 0.
 
+    Parameters
+    ----------
+    ranks
+        A tuple of rows, each a tuple of ranks. `from_values` takes the tiles' values instead.
+    tiles
+        The game's `Tiles`.
+    topology
+        Of any board but a plain rectangle. `Rules.board` sets it.
+
+    Examples
+    --------
+    >>> from toolkit.games import Board
     >>> print(Board.from_values([[2, 0, 0], [16, 4, 0]]))
      2  .  .
     16  4  .
@@ -100,6 +112,7 @@ class Board(Shown):
 
     @classmethod
     def empty(cls, rows: int, cols: int, tiles: Tiles) -> "Board":
+        """A board without tiles."""
         rows, cols = checked_shape(rows, cols)
         return cls(((0,) * cols,) * rows, tiles)
 
@@ -115,28 +128,35 @@ class Board(Shown):
 
     @property
     def walls(self) -> frozenset[Cell]:
+        """The cells that no tile enters."""
         return self.topology.walls if self.topology else frozenset()
 
     @property
     def values(self) -> list[list[int]]:
+        """Rows of the tiles' values, with 0 for an empty cell."""
         return [[self.tiles.value(rank) for rank in line] for line in self.ranks]
 
     @property
     def top_rank(self) -> int:
+        """The rank of the largest tile, or 0."""
         return max(map(max, self.ranks))
 
     @property
     def max_tile(self) -> int:
+        """The value of the largest tile, or 0."""
         return self.tiles.value(self.top_rank)
 
     @property
     def tile_sum(self) -> int:
+        """The sum of the tiles' values."""
         return sum(map(self.tiles.value, self.tile_ranks()))
 
     def tile_ranks(self) -> list[int]:
+        """The rank of each tile, row by row."""
         return [rank for line in self.ranks for rank in line if rank]
 
     def empty_cells(self) -> list[Cell]:
+        """Those without a tile, row by row. Walls are not among them."""
         if self.topology:
             return [(row, col) for row, col in self.topology.cells if not self.ranks[row][col]]
         return [(row, col) for row, line in enumerate(self.ranks) for col, rank in enumerate(line) if not rank]
@@ -161,6 +181,7 @@ class Board(Shown):
         return self.topology.images(self.ranks) if self.topology else images(self.ranks)
 
     def to_json(self) -> list[list[int | str]]:
+        """Rows of values, with 0 for an empty cell."""
         return [[self.tiles.written(rank) for rank in line] for line in self.ranks]
 
     def _text(self, between_rows: str, padded: bool) -> str:
@@ -179,6 +200,7 @@ class Board(Shown):
         return self._text("\n", padded=True)
 
     def inline(self) -> str:
+        """The board on one line, as the commands read it."""
         return self._text("/", padded=False)
 
     def __repr__(self) -> str:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from inspect import Parameter, signature
 from typing import Any
 
+from toolkit._arguments import worded
 from toolkit._results import alternatives
 from toolkit.errors import InputError, TooLarge
 from toolkit.games.board import Cell, whole_number
@@ -40,8 +41,25 @@ def probability(number: Probability, name: str) -> Fraction:
 
 
 def odds_dealer(tiles: Tiles, odds: Mapping[int, Probability], opening: int = 2) -> OddsDealer:
-    """A dealer that draws each tile afresh. `odds` maps tiles to probabilities, and `opening` tiles open a game.
+    """A dealer that draws each tile afresh.
 
+    Parameters
+    ----------
+    tiles
+        The game's `Tiles`.
+    odds
+        From each tile that can spawn to its probability.
+    opening
+        How many tiles open a game.
+
+    Returns
+    -------
+    Dealer
+        For `Rules` of your own.
+
+    Examples
+    --------
+    >>> from toolkit.games import PowersOfTwo, get_rules, odds_dealer
     >>> odds_dealer(PowersOfTwo(), {2: 0.9, 4: 0.1}) == get_rules("2048").dealer
     True
     """
@@ -163,6 +181,8 @@ def register_game(name: str, game: Rules | Callable[..., Rules]) -> Rules:
 
     Examples
     --------
+    >>> from dataclasses import replace
+    >>> from toolkit.games import get_rules, register_game
     >>> register_game("lanes", replace(get_rules("2048"), spawns_in_lanes=True))
     <Rules lanes>
     """
@@ -215,14 +235,27 @@ def _parameter_text(name: str, value: Any) -> str:
 
 
 def get_rules(game: str | Rules = "2048", **parameters: Any) -> Rules:
-    """The rules of a game in `GAMES`, or of a registered one. A parameter of None keeps its default.
+    """The rules of a game in `GAMES`, or of a registered one.
 
-    2048 and Fibonacci take `p4` (the odds of the larger spawn) or `odds` (tile to probability).
-    Threes! and Fives take `deck` (how many of each card), `bonus_odds`, `bonus_hint` (`early` or `later`),
-    `spawn_lanes` (`moved` or `any`) and `final_tile` (`ends` or `ordinary`); kylen314's variant takes `deck`.
-    All these take `opening`, the number of opening tiles.
-    Every game takes `walls`, a list of (row, column), and `depth`, the planes of a box.
+    Parameters
+    ----------
+    game
+        Its name. `Rules` are given back as they are.
+    **parameters
+        2048 and Fibonacci take `p4` (the odds of the larger spawn) or `odds` (tile to probability). Threes! and Fives
+        take `deck` (how many of each card), `bonus_odds`, `bonus_hint` (`early` or `later`), `spawn_lanes` (`moved` or
+        `any`) and `final_tile` (`ends` or `ordinary`); kylen314's variant takes `deck`. All these take `opening`, the
+        number of opening tiles. Every game takes `walls`, a list of (row, column), and `depth`, the planes of a box.
+        None keeps the default.
 
+    Returns
+    -------
+    Rules
+        For boards of any size.
+
+    Examples
+    --------
+    >>> from toolkit.games import get_rules
     >>> get_rules("threes", bonus_odds=1 / 24)
     <Rules threes (bonus_odds 1/24)>
     """
@@ -234,7 +267,7 @@ def get_rules(game: str | Rules = "2048", **parameters: Any) -> Rules:
     if (name := str(game).lower().removesuffix("!")) not in _MAKERS:
         raise InputError(
             f"unknown game {game!r}: choose {alternatives(_MAKERS)}. "
-            "A game of your own needs register_game first, or on the command line --variant FILE.py"
+            f"A game of your own needs {worded(python='register_game first', command='--variant FILE.py')}"
         )
     maker = _MAKERS[name]
     own = signature(maker).parameters

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import lru_cache
 
+from toolkit._arguments import arg
 from toolkit._results import alternatives
 from toolkit.errors import Unsupported
 from toolkit.games.board import Line
@@ -42,7 +43,8 @@ def require_parts(rules: Rules, engine: str, ignoring: Collection[str] = ()) -> 
     if rules.any_lane and rules.spawns_in_lanes and "any_lane" not in ignoring:
         raise Unsupported(
             f"{engine} cannot honour spawn_lanes any: it lets a tile enter only a lane that moved. "
-            "The referee, toolkit.review with --moves K, and toolkit.sat with --solver direct take these rules"
+            f"The referee, toolkit.review with {arg('moves', metavar='K')}, and toolkit.sat with "
+            f"{arg('solver', 'direct')} take these rules"
         )
     if names := [name for name in overridden(rules) if name not in ignoring]:
         raise Unsupported(

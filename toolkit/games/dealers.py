@@ -23,7 +23,24 @@ BONUS_GAP = 3  # a bonus is at most an eighth of the largest tile: three ranks b
 
 
 class Stock(NamedTuple):
-    """A dealer's memory. A dealer of your own may keep any whole numbers here."""
+    """A dealer's memory. A dealer of your own may keep any whole numbers here.
+
+    Parameters
+    ----------
+    deck
+        How many 1s, 2s and 3s are left. All 0 means that a new deck comes next.
+    spare_decks
+        The whole decks that remain in this batch.
+    bonus_cap
+        The highest rank of this batch's bonus, while it is still to come.
+
+    Examples
+    --------
+    >>> from toolkit.games import Stock, get_rules
+    >>> dealer = get_rules("threes").dealer
+    >>> dealer.draws(Stock((0, 0, 2)), 0)[0].stock.deck
+    (0, 0, 1)
+    """
 
     deck: tuple[int, ...] = ()  # how many 1s, 2s and 3s are left; all 0 means a new deck comes next
     spare_decks: int = 0  # whole decks that remain in this batch
@@ -31,7 +48,24 @@ class Stock(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """One thing that a dealer may do before a slide: show the `hint`, and be left with the `stock`."""
+    """One thing that a dealer may do before a slide.
+
+    Parameters
+    ----------
+    probability
+        Of this draw.
+    hint
+        What the player then knows of the next tile: each rank that it may have, with its chance.
+    stock
+        What the dealer is left with.
+
+    Examples
+    --------
+    >>> from toolkit.games import get_rules
+    >>> dealer = get_rules("threes").dealer
+    >>> [(str(draw.probability), draw.stock.deck) for draw in dealer.draws(dealer.fresh(0), 0)]
+    [('1/3', (3, 4, 4)), ('1/3', (4, 3, 4)), ('1/3', (4, 4, 3))]
+    """
 
     probability: Fraction
     hint: Hint
@@ -47,9 +81,17 @@ def pick(rng: Random, weights: Sequence[Fraction]) -> int:
 
 
 class Dealer(Part, ABC):
-    """The rule for new tiles. `top` is always the rank of the largest tile on the board at the draw, before the slide.
+    """The rule for new tiles. Subclass it for a game of your own.
 
-    From one stock, each rank must come in one draw at most, or else in draws that leave the same stock.
+    In its methods, `top` is the rank of the largest tile on the board at the draw, before the slide. From one stock,
+    each rank must come in one draw at most, or else in draws that leave the same stock.
+
+    Examples
+    --------
+    >>> from toolkit.games import get_rules
+    >>> dealer = get_rules("2048").dealer
+    >>> dealer.draws(dealer.fresh(0), 0)[0].hint
+    ((1, Fraction(9, 10)), (2, Fraction(1, 10)))
     """
 
     @abstractmethod
@@ -83,10 +125,12 @@ class Dealer(Part, ABC):
         return stock
 
     def random_draw(self, stock: Stock, top: int, rng: Random) -> Draw:
+        """One of the `draws`, by their odds."""
         draws = self.draws(stock, top)
         return draws[pick(rng, [draw.probability for draw in draws])]
 
     def random_opening(self, size: int, rng: Random) -> list[int]:
+        """The ranks of so many opening tiles, by their odds."""
         ranks, stock = [], self.fresh(0)
         for _ in range(size):
             _, hint, stock = self.random_draw(stock, 0, rng)
@@ -164,7 +208,27 @@ class CardDealer(Dealer):
 
 @dataclass(frozen=True, eq=False)
 class DeckDealer(CardDealer):
-    """Threes!: from 48 on, each draw is a bonus with fixed odds, and then takes no card."""
+    """The dealer of Threes!. From 48 on, each draw is a bonus with fixed odds, and then takes no card.
+
+    Attributes
+    ----------
+    deck
+        How many of each card a new deck holds.
+    opening
+        The number of opening tiles, or None for the usual one.
+    tiles
+        They name the cards in messages.
+    bonus_odds
+        The chance of a bonus.
+    listed_bonus
+        Whether the hint narrows a bonus down to three values, as the later app does.
+
+    Examples
+    --------
+    >>> from toolkit.games import get_rules
+    >>> get_rules("threes").dealer.bonus_odds
+    Fraction(1, 21)
+    """
 
     bonus_odds: Fraction
     listed_bonus: bool  # the later app narrows a bonus down to three values

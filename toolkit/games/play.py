@@ -10,10 +10,12 @@ from toolkit.games.catalogue import get_rules
 from toolkit.games.dealers import pick
 from toolkit.games.record import Move, Placement, Record
 from toolkit.games.rules import Rules, State
+from toolkit.games.shapes import takes_shape
 
 Policy = Callable[[State, Sequence[str]], str]
 
 
+@takes_shape
 def random_game(
     rows: int,
     cols: int,
@@ -23,10 +25,31 @@ def random_game(
     policy: Policy | None = None,
     max_moves: int | None = None,
 ) -> Record:
-    """Play from a random opening until the game is over, or for `max_moves`.
+    """Play from a random opening until the game is over.
 
-    `policy(state, legal_directions)` chooses each slide; without one, slides are uniformly random.
-    The same seed gives the same game.
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+    game
+        A game's name, or its `Rules`.
+    seed
+        The same seed gives the same game.
+    policy
+        `policy(state, legal_directions)` chooses each slide. Without one, slides are uniformly random.
+    max_moves
+        Stop after so many.
+
+    Returns
+    -------
+    Record
+        The game.
+
+    Examples
+    --------
+    >>> from toolkit.games import random_game
+    >>> len(random_game("4x4", policy=lambda state, legal: legal[0], max_moves=20).moves)
+    20
     """
     rules, rng = get_rules(game), Random(whole_number(seed, "seed", 0))
     if max_moves is not None:

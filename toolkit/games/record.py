@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, cast
 from toolkit.errors import TooLarge
 from toolkit.games.board import Board
 from toolkit.games.rules import Rules
+from toolkit.games.shapes import sides
 
 SPAWN_MODELS = ("rules", "none", "free")
 # A run is a few characters, so the size of a file does not limit the work that it stands for.
@@ -21,7 +22,21 @@ Item = TypeVar("Item")
 
 
 class Placement(NamedTuple):
-    """A tile value put on a cell."""
+    """A tile that is put on a cell.
+
+    Parameters
+    ----------
+    row, col
+        The cell, counting from 0 at the top left.
+    value
+        The number on the tile.
+
+    Examples
+    --------
+    >>> from toolkit.games import Placement
+    >>> Placement(0, 3, 2)
+    Placement(row=0, col=3, value=2)
+    """
 
     row: int
     col: int
@@ -75,7 +90,21 @@ class Runs(Sequence[Placement]):
 
 
 class Move(NamedTuple):
-    """One slide and its spawns: exactly one, unless the record declares another spawn model."""
+    """One slide and its spawns.
+
+    Parameters
+    ----------
+    direction
+        Such as L, R, U or D.
+    spawns
+        Exactly one `Placement`, unless the record declares another spawn model.
+
+    Examples
+    --------
+    >>> from toolkit.games import Move, Placement
+    >>> Move("L", (Placement(0, 3, 2),)).spawns[0].value
+    2
+    """
 
     direction: str
     spawns: tuple[Placement, ...]
@@ -155,12 +184,37 @@ class Origin:
 
 @dataclass(frozen=True, repr=False)
 class Record:
-    """The rules, the shape, the first tiles and the moves. For a box, `shape` is that of one plane.
+    """A written game. `toolkit.replay.replay` says whether it is legal.
 
-    `spawns` is `rules` (the game's own), `none`, or `free` (any tiles on any empty cells).
-    For a Threes! position in mid-game, `deck` lists the cards still to come before the next shuffle, a hinted
-    one included, and `next` holds the values that the first spawn may take.
-    With repeat counts, `moves` is a read-only sequence that equals the tuple of them.
+    Parameters
+    ----------
+    rules
+        The game.
+    shape
+        Rows and columns. For a box, those of one plane.
+    start
+        A `Placement` for each of the first tiles.
+    moves
+        Each a `Move`. If a file had repeat counts, this is a read-only sequence that equals the tuple of them.
+    spawns
+        `rules` (the game's own), `none`, or `free` (any tiles on any empty cells).
+    deck
+        For a Threes! position in mid-game: the cards still to come before the next shuffle, a hinted one included.
+    next
+        There, the values that the first spawn may take.
+    lines
+        The line of its file on which each move stands, for messages.
+    header_lines
+        The same for each header.
+    origin
+        What another program's file stated besides the moves, for the referee to check.
+
+    Examples
+    --------
+    >>> from toolkit.games import random_game
+    >>> record = random_game("2x2", max_moves=3)
+    >>> len(record.start), len(record.moves)
+    (2, 3)
     """
 
     rules: Rules
@@ -174,6 +228,9 @@ class Record:
     lines: tuple[int, ...] = field(default=(), compare=False)
     header_lines: dict[str, int] = field(default_factory=dict, compare=False)
     origin: Origin | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "shape", sides(self.shape))
 
     @property
     def dealt(self) -> tuple[int, ...]:

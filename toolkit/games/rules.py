@@ -1,8 +1,10 @@
 """A game's rules as one immutable value: slide, merge, spawn, score and ending."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from decimal import Context
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
@@ -11,19 +13,40 @@ from typing import Any, NamedTuple
 
 from toolkit._results import alternatives, plural
 from toolkit.errors import IllegalStep, InputError
-from toolkit.games.board import Board, Cell, Line, checked_shape, drawn_html
+from toolkit.games.board import Board, Cell, Line, drawn_html
 from toolkit.games.dealers import CARDS, BatchDealer, CardDealer, Dealer, Hint, Stock
+from toolkit.games.shapes import AnyShape, as_shape, two_sides
 from toolkit.games.tiles import Tiles
 from toolkit.games.topology import Rectangle, Topology, box
 
 DIRECTIONS = ("L", "R", "U", "D")
 _SHORT_LINE = 8  # longer lines rarely recur, and would only fill the cache
 
+_LONG_FRACTION = re.compile(r"\b\d+/\d{13,}")
+
 SlideRule = Callable[[Line, Tiles], tuple[Line, Line]]
 
 
 class Afterstate(NamedTuple):
-    """A board after the slide and before the spawn."""
+    """A board after the slide and before the spawn.
+
+    Attributes
+    ----------
+    board
+        The tiles after the slide.
+    points
+        What the tiles made by merging are worth.
+    entries
+        The far-end cell of each lane that changed; with `Rules.any_lane`, each empty one.
+
+    Examples
+    --------
+    >>> from toolkit.games import get_rules
+    >>> rules = get_rules("2048")
+    >>> after = rules.slide(rules.board([[2, 2], [0, 4]]), "L")
+    >>> after.board.values, after.points
+    ([[4, 0], [4, 0]], 4)
+    """
 
     board: Board
     points: int  # what the tiles made by merging are worth
@@ -34,7 +57,25 @@ class Afterstate(NamedTuple):
 
 
 class State(NamedTuple):
-    """A position with the player to move. The stock no longer holds the hinted card."""
+    """A position with the player to move.
+
+    Parameters
+    ----------
+    board
+        The tiles.
+    stock
+        What the dealer holds. The hinted card is no longer in it.
+    hint
+        What the player knows of the next tile: each rank that it may have, with its chance.
+
+    Examples
+    --------
+    >>> from toolkit.games import random_game
+    >>> seen = []
+    >>> _ = random_game("3x3", "threes", policy=lambda state, legal: seen.append(state) or legal[0], max_moves=1)
+    >>> len(seen[0].hint)
+    1
+    """
 
     board: Board
     stock: Stock
@@ -118,6 +159,13 @@ class Rules:
         The number of planes, for a box.
     any_lane
         With `spawns_in_lanes`, the lane need not have changed: any empty cell of the far edge may take the tile.
+
+    Examples
+    --------
+    >>> from toolkit.games import get_rules
+    >>> rules = get_rules("2048")
+    >>> list(rules.slides(rules.board([[2, 4], [0, 0]])))
+    ['D']
     """
 
     name: str
@@ -137,10 +185,11 @@ class Rules:
         return f"<Rules {self}>"
 
     def __str__(self) -> str:
-        changes = ", ".join(f"{name} {value}" for name, value in self.parameters)
+        changes = ", ".join(f"{name} {_LONG_FRACTION.sub(_shortened, value)}" for name, value in self.parameters)
         return f"{self.name} ({changes})" if changes else self.name
 
     def to_json(self) -> dict[str, Any]:
+        """The game's name and parameters."""
         return {"game": self.name, "parameters": dict(self.parameters)}
 
     @property
@@ -148,12 +197,13 @@ class Rules:
         """The values of the three kinds of card, or none if the dealer has no deck."""
         return tuple(map(self.tiles.value, CARDS)) if isinstance(self.dealer, CardDealer) else ()
 
-    def on(self, rows: int, cols: int) -> Topology:
+    def on(self, rows: int | AnyShape, cols: int | None = None) -> Topology:
         """The topology of this game at a size. In a box, that is the size of one plane."""
-        return _topology(self.topology, self.walls, self.depth, rows, cols)
+        return _topology(self.topology, self.walls, self.depth, *two_sides(rows, cols))
 
-    def empty_board(self, rows: int, cols: int) -> Board:
-        topology = self.on(*checked_shape(rows, cols, least=2 // self.depth))
+    def empty_board(self, rows: int | AnyShape, cols: int | None = None) -> Board:
+        """The board of this shape, with the game's walls and planes and no tile."""
+        topology = self.on(*as_shape(two_sides(rows, cols), least=2 // self.depth))
         return self.board(Board.empty(*topology.shape, self.tiles))
 
     def board(self, given: Board | Iterable[Iterable[int]]) -> Board:
@@ -205,9 +255,11 @@ class Rules:
         return {direction: after for direction in self.directions(board) if (after := self.slide(board, direction))}
 
     def has_final_tile(self, board: Board) -> bool:
+        """Whether the board holds the tile that ends the game."""
         return self.final_rank is not None and board.top_rank >= self.final_rank
 
     def is_over(self, board: Board) -> bool:
+        """Whether no slide is legal."""
         return not any(self.slide(board, direction) for direction in self.directions(board))
 
     def spawn_cells(self, after: Afterstate) -> list[Cell]:
@@ -220,9 +272,9 @@ class Rules:
             return merge_points
         return sum(map(_line_scorer(self.tiles, len(board.ranks[0]) <= _SHORT_LINE), board.ranks))
 
-    def opening_sizes(self, rows: int, cols: int) -> range:
+    def opening_sizes(self, rows: int | AnyShape, cols: int | None = None) -> range:
         """How many tiles open a game on this shape. Refuses a shape too small for them."""
-        rows, cols = checked_shape(rows, cols, least=2 // self.depth)
+        rows, cols = as_shape(two_sides(rows, cols), least=2 // self.depth)
         sizes, cells = self.dealer.opening_sizes(rows, cols), len(self.on(rows, cols))
         needed = sizes[-1] + isinstance(self.dealer, BatchDealer)  # kylen314's opening leaves a gap
         if cells < needed:
@@ -237,12 +289,12 @@ class Rules:
             raise IllegalStep(f"an opening has {fewest}{plural(sizes[-1], 'tile')}, not {len(ranks):,}")
         return self.dealer.after_opening(ranks)
 
-    def openings(self, rows: int, cols: int) -> Iterator[tuple[Fraction, State]]:
+    def openings(self, rows: int | AnyShape, cols: int | None = None) -> Iterator[tuple[Fraction, State]]:
         """Every first state with its probability. There are many: this is for small boards."""
         for probability, position in self.opening_positions(rows, cols):
             yield from self.states(position, probability)
 
-    def opening_positions(self, rows: int, cols: int) -> Iterator[tuple[Fraction, Position]]:
+    def opening_positions(self, rows: int | AnyShape, cols: int | None = None) -> Iterator[tuple[Fraction, Position]]:
         """As `openings`, but before the first hint."""
         sizes, empty = self.opening_sizes(rows, cols), self.empty_board(rows, cols)
         for size in sizes:
@@ -267,6 +319,13 @@ class Rules:
         """The states that the draw makes of a position, each with its share of `probability`."""
         for draw in self.dealer.draws(position.stock, position.board.top_rank):
             yield probability * draw.probability, State(position.board, draw.stock, draw.hint)
+
+
+def _shortened(fraction: re.Match[str]) -> str:
+    """For a title. Records, stores and JSON keep the fraction."""
+    exact, context = Fraction(fraction[0]), Context(prec=17)
+    short = context.divide(exact.numerator, exact.denominator).normalize(context)
+    return f"{'about ' * (Fraction(short) != exact)}{short:g}"
 
 
 def _orders(hand: Line) -> list[Line]:

@@ -29,6 +29,11 @@ def sides(shape: object) -> Shape:
     raise InputError(f"a shape is rows and columns, such as 4x4, not {reprlib.repr(shape)}")
 
 
+def two_sides(rows: int | AnyShape, cols: int | None) -> Shape:
+    """For a method, which `takes_shape` does not fit: without `cols`, the first argument is the whole shape."""
+    return sides(rows) if cols is None else cast(Shape, (rows, cols))
+
+
 def as_shape(shape: AnyShape, least: int = 2) -> Shape:
     """Rows and columns, of `least` cells or more. One plane of a box may be a single cell.
 

@@ -5,7 +5,26 @@ from toolkit.games.tiles import Tiles
 
 
 def slide_to_wall(line: Line, tiles: Tiles) -> tuple[Line, Line]:
-    """2048: tiles go all the way. Pairs merge nearest the wall first, and no tile merges twice."""
+    """The slide of 2048: tiles go all the way. Pairs merge nearest the wall first, and no tile merges twice.
+
+    Parameters
+    ----------
+    line
+        Ranks, beginning with the cell that tiles slide towards.
+    tiles
+        Their merge rule.
+
+    Returns
+    -------
+    tuple
+        The new line, and the ranks that merges made.
+
+    Examples
+    --------
+    >>> from toolkit.games import PowersOfTwo, slide_to_wall
+    >>> slide_to_wall((1, 1, 0, 2), PowersOfTwo())
+    ((2, 2, 0, 0), (2,))
+    """
     settled: list[int] = []
     made: list[int] = []
     may_merge = False
@@ -21,7 +40,26 @@ def slide_to_wall(line: Line, tiles: Tiles) -> tuple[Line, Line]:
 
 
 def slide_one_step(line: Line, tiles: Tiles) -> tuple[Line, Line]:
-    """Threes!: the first tile that can move or merge, and all behind it, advance one cell."""
+    """The slide of Threes!: the first tile that can move or merge, and all behind it, advance one cell.
+
+    Parameters
+    ----------
+    line
+        Ranks, beginning with the cell that tiles slide towards.
+    tiles
+        Their merge rule.
+
+    Returns
+    -------
+    tuple
+        The new line, and the ranks that merges made.
+
+    Examples
+    --------
+    >>> from toolkit.games import ThreesTiles, slide_one_step
+    >>> slide_one_step((1, 2, 0, 3), ThreesTiles())
+    ((3, 0, 3, 0), (3,))
+    """
     for place in range(len(line) - 1):
         if not line[place]:
             return (*line[:place], *line[place + 1 :], 0), ()

@@ -32,6 +32,9 @@ class Tiles(Part, ABC):
 
     A subclass defines `value`, and `merge` if its slide rule merges pairs. It may change `points`, and name its `game`.
 
+    Examples
+    --------
+    >>> from toolkit.games import Tiles
     >>> class PowersOfThree(Tiles):
     ...     def value(self, rank):
     ...         return 3**rank if rank else 0
@@ -65,6 +68,7 @@ class Tiles(Part, ABC):
         return str(self.value(rank))
 
     def is_tile(self, value: int) -> bool:
+        """Whether some rank has this value."""
         return value > 0 and self.value(self.rank_at_most(value)) == value
 
     def rank(self, value: int) -> int:
@@ -82,11 +86,19 @@ class Tiles(Part, ABC):
         return value if value < HUGE_TILE else self._formula(rank)
 
     def label(self, rank: int) -> str:
+        """The text on a tile of this rank, or a dot for an empty cell."""
         return str(self.written(rank)) if rank else "."
 
 
 class PowersOfTwo(Tiles):
-    """2, 4, 8, ...: equal tiles merge."""
+    """The tiles of 2048: 2, 4, 8 and so on. Equal tiles merge.
+
+    Examples
+    --------
+    >>> from toolkit.games import PowersOfTwo
+    >>> PowersOfTwo().rank(2048)
+    11
+    """
 
     game = "2048"
     merge_span = 1  # how many ranks a tile can lie above the smaller of its two parts
@@ -105,7 +117,14 @@ class PowersOfTwo(Tiles):
 
 
 class ThreesTiles(Tiles):
-    """1, 2, 3, 6, 12, ...: a 1 merges with a 2, and equal *whites* (3 or more) merge."""
+    """The tiles 1, 2, 3, 6, 12 and so on. A 1 merges with a 2, and equal *whites*, tiles of 3 or more, merge.
+
+    Examples
+    --------
+    >>> from toolkit.games import ThreesTiles
+    >>> [ThreesTiles().value(rank) for rank in range(1, 6)]
+    [1, 2, 3, 6, 12]
+    """
 
     game = "Threes!"
     merge_span = 2
@@ -129,7 +148,14 @@ class ThreesTiles(Tiles):
 
 
 class FivesTiles(ThreesTiles):
-    """2, 3, 5, 10, 20, ...: Threes! rank for rank. A 2 merges with a 3, and equal tiles from 5 up merge."""
+    """The tiles 2, 3, 5, 10, 20 and so on. A 2 merges with a 3, and equal tiles from 5 up merge, as in Threes!.
+
+    Examples
+    --------
+    >>> from toolkit.games import FivesTiles
+    >>> [FivesTiles().value(rank) for rank in range(1, 6)]
+    [2, 3, 5, 10, 20]
+    """
 
     game = "Fives"
 
@@ -144,7 +170,15 @@ class FivesTiles(ThreesTiles):
 
 
 class FibonacciTiles(Tiles):
-    """1, 2, 3, 5, 8, ...: two 1s merge, and so do neighbours in the sequence."""
+    """The tiles 1, 2, 3, 5, 8 and so on. Two 1s merge, and so do neighbours in the sequence.
+
+    Examples
+    --------
+    >>> from toolkit.games import FibonacciTiles
+    >>> tiles = FibonacciTiles()
+    >>> tiles.value(tiles.merge(tiles.rank(5), tiles.rank(8)))
+    13
+    """
 
     game = "Fibonacci"
     merge_span = 2

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from toolkit.errors import InputError, TooLarge
 from toolkit.games.board import Cell, Grid, Line, checked_shape, images, lanes, transposed, whole_number
+from toolkit.games.shapes import AnyShape, sides
 
 Lane = tuple[Cell, ...]  # from the cell that its tiles slide towards
 Mapper = Callable[[int, int], Cell]
@@ -45,6 +46,7 @@ class Topology:
 
     Examples
     --------
+    >>> from toolkit.games import Topology
     >>> line = Topology({"L": [[(0, 0), (0, 1)]], "R": [[(0, 1), (0, 0)]]}, [lambda row, col: (0, 1 - col)])
     >>> line.directions, line.symmetries[1].directions
     (('L', 'R'), {'L': 'R', 'R': 'L'})
@@ -55,7 +57,7 @@ class Topology:
         lanes: Mapping[str, Iterable[Iterable[Cell]]],
         symmetries: Iterable[Mapper] = (),
         *,
-        shape: tuple[int, int] | None = None,
+        shape: AnyShape | None = None,
         planes: int = 1,
     ) -> None:
         self.lanes = {direction: _checked_lanes(direction, some) for direction, some in lanes.items()}
@@ -64,7 +66,7 @@ class Topology:
         if len(self.cells) < 2:
             raise InputError("a board needs two cells or more")
         rows, cols = (max(places) + 1 for places in zip(*self.cells, strict=True))
-        grid: tuple[int, int] = shape or (rows, cols)
+        grid: tuple[int, int] = sides(shape) if shape else (rows, cols)
         self.shape = checked_shape(*grid, MAX_LISTED_CELLS)
         if rows > self.shape[0] or cols > self.shape[1]:
             raise InputError(f"the lanes need a grid of {rows}x{cols}, and leave that of {'{}x{}'.format(*self.shape)}")
@@ -77,7 +79,7 @@ class Topology:
         steps: Mapping[str, tuple[int, int]],
         symmetries: Iterable[Mapper] = (),
         *,
-        shape: tuple[int, int] | None = None,
+        shape: AnyShape | None = None,
     ) -> "Topology":
         """Straight lanes: in each direction, tiles slide by a step of (rows, columns) for as long as there are cells.
 
@@ -148,6 +150,7 @@ class Topology:
 
     @cached_property
     def walls(self) -> frozenset[Cell]:
+        """The cells of the grid that lie in no lane."""
         return frozenset(product(range(self.shape[0]), range(self.shape[1]))).difference(self.cells)
 
     def __len__(self) -> int:
@@ -179,6 +182,7 @@ class Topology:
         return tuple(map(tuple, rows))
 
     def far_end(self, direction: str, lane: int) -> Cell:
+        """The last cell of a lane: the one that tiles slide away from."""
         return self.lanes[direction][lane][-1]
 
     def images(self, grid: Grid) -> list[Grid]:
@@ -265,17 +269,17 @@ def box(rows: int, cols: int, depth: int) -> Topology:
 
 def _box_symmetries(rows: int, cols: int, depth: int) -> list[Mapper]:
     """Reverse any axis, and exchange any that are equally long."""
-    sides = depth, rows, cols
+    lengths = depth, rows, cols
 
     def moving(order: tuple[int, ...], reversed_axis: int | None) -> Mapper:
         def move(row: int, col: int) -> Cell:
             place = *divmod(row, rows), col
             plane, row, col = (
-                sides[axis] - 1 - place[axis] if axis == reversed_axis else place[axis] for axis in order
+                lengths[axis] - 1 - place[axis] if axis == reversed_axis else place[axis] for axis in order
             )
             return plane * rows + row, col
 
         return move
 
-    exchanges = [order for order in permutations(range(3)) if tuple(sides[axis] for axis in order) == sides]
+    exchanges = [order for order in permutations(range(3)) if tuple(lengths[axis] for axis in order) == lengths]
     return [moving((0, 1, 2), axis) for axis in range(3)] + [moving(order, None) for order in exchanges[1:]]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from toolkit._arguments import arg
 from toolkit.draw.figures import DOTS_PER_INCH
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
 from toolkit.formats.text import Source
@@ -26,12 +27,35 @@ def reproduce(
     memory: int | str | None = None,
     progress: bool = True,
 ) -> Report:
-    """Recompute the published figures that fit this machine and, given the folder `out`, draw the pictures.
+    """Recompute the published figures that fit this machine, and draw the pictures.
 
-    `full` adds those that take minutes. `sources` picks rows by their source, such as `wikipedia` or `kylen314`, and
-    `only` picks pictures by name; if either is given, nothing else is done. `palette` keeps a PNG to 256 colours.
-    `threads` and `memory` are as in `count_states`.
+    Parameters
+    ----------
+    out
+        The folder for the pictures. Without it, none is drawn.
+    full
+        Add the figures that take minutes.
+    sources
+        Only the rows of these sources, such as `wikipedia` or `kylen314`.
+    only
+        Only the pictures of these names. If this or `sources` is given, nothing else is done.
+    formats
+        Of the pictures' files.
+    dpi
+        The dots per inch of a PNG.
+    palette
+        Keep a PNG to 256 colours.
+    threads, memory, progress
+        As in `count_states`.
 
+    Returns
+    -------
+    Report
+        It cites the source of each row.
+
+    Examples
+    --------
+    >>> from toolkit.papers import reproduce
     >>> reproduce(sources="E", progress=False)
     <Report: 2 rows recomputed: 2 match, 0 differ for a checked reason, 0 differ unexplained. 0 not recomputed.>
     """
@@ -41,9 +65,10 @@ def reproduce(
     claims = [claim for claim in CLAIMS if everything or set(keys) & set(claim.source.lower().split(", "))]
     names = chosen(only, FIGURES, "figure") if only is not None else [*FIGURES] * (everything and out is not None)
     if out is None and (names or palette or dpi != DOTS_PER_INCH or formats not in (FORMATS, ",".join(FORMATS))):
-        raise InputError("--only, --formats, --dpi and --palette are about figures, so they need --out")
+        about_figures = f"{arg('only')}, {arg('formats')}, {arg('dpi')} and {arg('palette')}"
+        raise InputError(f"{about_figures} are about figures, so they need {arg('out')}")
     if out is not None and not names:
-        raise InputError("--sources alone draws nothing into --out; name the figures with --only")
+        raise InputError(f"{arg('sources')} alone draws nothing into {arg('out')}; name the figures with {arg('only')}")
     run = Computations(full, threads, memory, progress)
     gallery = None if out is None else Gallery(out, names, formats, dpi, palette)
     rows, interrupted = [left_out(claim, INTERRUPTED) for claim in claims], False
@@ -68,7 +93,7 @@ def judge(claim: Claim, run: Computations) -> Row:
     if isinstance(claim.compute, str):
         return left_out(claim, claim.compute)
     if claim.long and not run.full:
-        return left_out(claim, "it takes minutes; --full recomputes it")
+        return left_out(claim, f"it takes minutes; {arg('full', True)} recomputes it")
     row = left_out(claim, "")
     try:
         row = replace(row, computed=claim.compute(run))
@@ -86,7 +111,7 @@ def _verdict(claim: Claim, row: Row, run: Computations) -> tuple[str, str | None
     assert row.computed is not None
     agreed = agrees(claim.published, row.computed)
     if agreed is None:
-        further = "; --full goes further" * (not run.full)
+        further = f"; {arg('full', True)} goes further" * (not run.full)
         return NOT_RECOMPUTED, f"our search shows only that it is {row.computed_text}{further}"
     if claim.difference is None:
         return (MATCH, None) if agreed else (MISMATCH, "no reason is known")

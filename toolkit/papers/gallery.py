@@ -47,13 +47,33 @@ class Sheet(NamedTuple):
 
 @dataclass(frozen=True)
 class Picture:
-    """One figure and its `files`. `extent` says what it covers or, if there are no files, why it was not drawn."""
+    """One figure of a `Report`.
+
+    Attributes
+    ----------
+    name
+        As `only` takes it.
+    files
+        Those that were written.
+    extent
+        What it covers or, if there are no files, why it was not drawn.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from toolkit.papers import reproduce
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     (picture,) = reproduce(folder, only="counting-totals", formats="svg", progress=False).figures
+    >>> picture.name, len(picture.files)
+    ('counting-totals', 1)
+    """
 
     name: str
     files: tuple[str, ...]
     extent: str
 
     def to_json(self) -> dict[str, Any]:
+        """Its fields, as a dict."""
         return {"name": self.name, "files": list(self.files), "extent": self.extent}
 
 
@@ -131,7 +151,8 @@ def _reduce_colours(path: Path) -> None:
 def refusal_text(refusal: Exception) -> str:
     """Without the advice on options, which are those of another command."""
     sentences = re.split(r"(?<=\.)\s", str(refusal))
-    return " ".join(sentence for sentence in sentences if "--" not in sentence).removesuffix(".") or "out of memory"
+    kept = [sentence for sentence in sentences if not re.search(r"--|\w=", sentence)]
+    return " ".join(kept).removesuffix(".") or "out of memory"
 
 
 def chosen(given: Names, known: Iterable[str], what: str) -> list[str]:

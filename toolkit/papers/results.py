@@ -33,22 +33,44 @@ def yes_or_no(holds: bool) -> str:
 
 @dataclass(frozen=True)
 class Row:
-    """`status` is `match`, `explained`, `mismatch` or `not recomputed`.
+    """One published figure beside ours.
 
-    `published` is the figure as its source prints it. `reason` explains any status but a match.
-    `condition` is what a claim that matches needs to be true, if its source leaves that out.
+    Attributes
+    ----------
+    source
+        Its key among the report's `sources`.
+    quantity
+        What it measures.
+    published
+        As its source prints it.
+    computed
+        Ours.
+    status
+        `match`, `explained`, `mismatch` or `not recomputed`.
+    reason
+        It explains any status but a match.
+    condition
+        What a claim that matches needs to be true, if its source leaves that out.
+
+    Examples
+    --------
+    >>> from toolkit.papers import reproduce
+    >>> row = reproduce(sources="E", progress=False).rows[0]
+    >>> row.source, row.status
+    ('E', 'match')
     """
 
     source: str
     quantity: str
     published: str
-    computed: Value | None
+    computed: Value | None = field(hash=False)
     status: str
     reason: str | None = None
     condition: str | None = None
 
     @property
     def match(self) -> bool | None:
+        """Whether the two agree, or None if ours was not computed."""
         return None if self.status == NOT_RECOMPUTED else self.status == MATCH
 
     @property
@@ -64,6 +86,7 @@ class Row:
         return "" if value is None else "; ".join(f"{n:,}" for n in (value if isinstance(value, list) else [value]))
 
     def to_json(self) -> dict[str, Any]:
+        """Its fields, with the published figure as a number where it is one."""
         computed: Any = self.computed
         if isinstance(computed, Interval):
             computed = {"low": computed.low, "high": None if computed.high == inf else computed.high}
@@ -114,7 +137,31 @@ def agrees(published: str, computed: Value) -> bool | None:
 
 @dataclass(frozen=True, repr=False)
 class Report(Result):
-    """`rows` were recomputed, and `not_recomputed` were not. After Ctrl-C, it holds what was done by then."""
+    """Published figures beside ours, from `reproduce`.
+
+    Attributes
+    ----------
+    rows
+        A `Row` for each that was recomputed.
+    not_recomputed
+        One for each of the others.
+    figures
+        A `Picture` for each that was to be drawn.
+    sources
+        From the rows' keys to their citations.
+    full
+        Whether the long computations were asked for.
+    interrupted
+        Whether Ctrl-C ended the run. The report then holds what was done.
+    seconds
+        How long it took.
+
+    Examples
+    --------
+    >>> from toolkit.papers import reproduce
+    >>> reproduce(sources="E", progress=False).mismatches
+    ()
+    """
 
     rows: tuple[Row, ...]
     not_recomputed: tuple[Row, ...]
@@ -131,6 +178,7 @@ class Report(Result):
 
     @property
     def summary(self) -> str:
+        """The counts of each status, in a sentence."""
         counts = Counter(row.status for row in self.rows)
         return (
             f"{'INTERRUPTED. ' * self.interrupted}{plural(len(self.rows), 'row')} recomputed: {counts[MATCH]} match, "

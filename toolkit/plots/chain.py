@@ -4,7 +4,8 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from toolkit.errors import TooLarge
+from toolkit._arguments import goal_tile
+from toolkit.errors import InputError, TooLarge
 from toolkit.games import get_rules
 from toolkit.games.board import whole_number
 from toolkit.games.catalogue import Probability, probability
@@ -24,7 +25,31 @@ _SPACING = Spacing(across=3.1, down=1.4, half_width=1.0, above=0.3, below=0.3)
 
 
 def plot_chain_layers(max_sum: int = 16, p4: Probability = "0.1", *, ax: "Axes | None" = None) -> "Axes":
-    """The chain's bags of tiles up to this sum, with an arrow for each spawn."""
+    """The bags of tiles of `board_free_chain`, with an arrow for each spawn.
+
+    Parameters
+    ----------
+    max_sum
+        The largest tile sum to draw.
+    p4
+        The odds that a spawn is a 4.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Minimum Moves to Win with Markov Chains, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_chain_layers
+    >>> ax = plot_chain_layers(12)
+    """
     if whole_number(max_sum, "max_sum", 8) > MAX_DRAWN_SUM:
         raise TooLarge(f"a picture of the chain takes tile sums up to {MAX_DRAWN_SUM}")
     layout, openings = chain_layout(max_sum, p4)
@@ -74,13 +99,41 @@ def chain_layout(max_sum: int, p4: Probability) -> tuple[Layered, dict[Bag, Frac
     return Layered({bag: sum(bag) for bag in [(), *bags]}, arrows, _SPACING), openings
 
 
-def _solved(chain: Chain | int) -> Chain:
-    return chain if isinstance(chain, Chain) else board_free_chain(chain)
+def _solved(chain: Chain | int, tile: int | None) -> Chain:
+    if isinstance(chain, Chain):
+        if tile not in (None, chain.tile):
+            raise InputError(f"this chain goes to {chain.tile}, not to tile={tile}")
+        return chain
+    return board_free_chain(chain if tile is None else goal_tile(tile, chain=None if chain == 2048 else chain))
 
 
-def plot_moves_to_win(chain: Chain | int = 2048, *, ax: "Axes | None" = None) -> "Axes":
-    """The distribution of the moves that a `board_free_chain`, or that of a target, takes. It is not a sample."""
-    chain = _solved(chain)
+def plot_moves_to_win(chain: Chain | int = 2048, *, tile: int | None = None, ax: "Axes | None" = None) -> "Axes":
+    """The distribution of the moves that `board_free_chain` takes. It is not a sample.
+
+    Parameters
+    ----------
+    chain
+        A `Chain`, or its tile.
+    tile
+        The same as a number in place of the chain.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Minimum Moves to Win with Markov Chains, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_moves_to_win
+    >>> ax = plot_moves_to_win(tile=64)
+    """
+    chain = _solved(chain, tile)
     least = _TAIL * max(chain.distribution.values())
     shown = {moves: float(chance) for moves, chance in chain.distribution.items() if chance >= least}
     ax = chart(ax, f"Moves to {chain.target} in the board-free chain", "moves to win", "probability")
@@ -92,9 +145,31 @@ def plot_moves_to_win(chain: Chain | int = 2048, *, ax: "Axes | None" = None) ->
     return ax
 
 
-def plot_winning_bags(chain: Chain | int = 2048, *, ax: "Axes | None" = None) -> "Axes":
-    """The chance of each bag of tiles that the chain can win with, by tile sum. Those below 0.001 are left out."""
-    chain = _solved(chain)
+def plot_winning_bags(chain: Chain | int = 2048, *, tile: int | None = None, ax: "Axes | None" = None) -> "Axes":
+    """The chance of each bag of tiles that `board_free_chain` can win with. Those below 0.001 are left out.
+
+    Parameters
+    ----------
+    chain, tile
+        As in `plot_moves_to_win`.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Minimum Moves to Win with Markov Chains, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_winning_bags
+    >>> ax = plot_winning_bags(tile=64)
+    """
+    chain = _solved(chain, tile)
     bags = sorted((bag for bag, chance in chain.endings.items() if chance >= LEAST_SHOWN), key=lambda b: (sum(b), b))
     title = f"How the chain makes {chain.target}: the {len(bags)} likeliest of {len(chain.endings)} bags"
     ax = chart(ax, title, "probability", "tiles at the win")

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
-Shape = tuple[int, int]
-AnyShape = Shape | str
+Shape = shapes.Shape
 
 CHART = (7.5, 4.2)
 # Okabe and Ito's colours. Markers or dashes repeat what they say.

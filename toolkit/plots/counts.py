@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import gcd, log10
 from typing import TYPE_CHECKING
 
+from toolkit._arguments import goal_tile
 from toolkit._engine.problem import problem_title
 from toolkit._results import alternatives
 from toolkit.bounds import Bound, bounds
@@ -12,11 +13,10 @@ from toolkit.draw.palette import ink_on
 from toolkit.errors import InputError, Unsupported
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import whole_number
+from toolkit.games.shapes import AnyShape, Shape
 from toolkit.plots.common import (
     GREY,
     INK,
-    AnyShape,
-    Shape,
     as_shape,
     canvas,
     chart,
@@ -48,10 +48,39 @@ _LEGEND_ROWS = 17  # a longer column would squash the plot
 _USUAL_BOUNDS = ("max_score", "max_score_witnessed", "max_tile", "fewest_moves_to_max_tile", "min_score")
 
 
-def plot_layer_bounds(shapes: Shapes = SQUARES, target: int = 2048, *, ax: "Axes | None" = None) -> "Axes":
-    """For each board, `counting_bound` by tile sum. Layers that play cannot reach are paler."""
-    bounds = {shape: counting_bound(*shape, target) for shape in map(as_shape, several(shapes, "shape"))}
-    ax = chart(ax, f"Counting bound on each layer, to {target}", "tile sum", "states, at most")
+def plot_layer_bounds(
+    shapes: Shapes = SQUARES, tile: int = 2048, *, ax: "Axes | None" = None, target: int | None = None
+) -> "Axes":
+    """For each board, `counting_bound` by tile sum. Layers that play cannot reach are paler.
+
+    Parameters
+    ----------
+    shapes
+        The boards.
+    tile
+        Only boards below it count.
+    ax
+        Where to draw. Default: a new figure.
+    target
+        An older name of `tile`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States with Combinatorics, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_layer_bounds
+    >>> ax = plot_layer_bounds("2x2", tile=64)
+    """
+    tile = goal_tile(tile, 2048, target=target)
+    bounds = {shape: counting_bound(*shape, tile) for shape in map(as_shape, several(shapes, "shape"))}
+    ax = chart(ax, f"Counting bound on each layer, to {tile}", "tile sum", "states, at most")
     handles = []
     for (shape, bound), look in zip(bounds.items(), looks(), strict=False):
         for reached in True, False:
@@ -67,10 +96,42 @@ def plot_layer_bounds(shapes: Shapes = SQUARES, target: int = 2048, *, ax: "Axes
 
 
 def plot_total_bounds(
-    shapes: Shapes = SQUARES, targets: Iterable[int] = TARGETS, *, ax: "Axes | None" = None
+    shapes: Shapes = SQUARES,
+    tiles: Iterable[int] = TARGETS,
+    *,
+    ax: "Axes | None" = None,
+    targets: Iterable[int] | None = None,
 ) -> "Axes":
-    """For each board, the total of `counting_bound` against the target: by the formula, and tightened."""
-    tiles = several(targets, "target")
+    """For each board, the total of `counting_bound` against the tile: by the formula, and tightened.
+
+    Parameters
+    ----------
+    shapes
+        The boards.
+    tiles
+        Those along the axis.
+    ax
+        Where to draw. Default: a new figure.
+    targets
+        An older name of `tiles`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States with Combinatorics, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_total_bounds
+    >>> ax = plot_total_bounds(["2x2", "3x3"], [8, 16, 32])
+    """
+    if targets is not None and tiles is not TARGETS:
+        raise InputError("targets= is another name for tiles=; give one of them")
+    tiles = several(tiles if targets is None else targets, "target")
     bounds = {
         shape: [counting_bound(*shape, tile) for tile in tiles] for shape in map(as_shape, several(shapes, "shape"))
     }
@@ -87,12 +148,12 @@ def plot_total_bounds(
 
 
 def _counted(
-    counts: StateCounts | AnyShape, game: str | Rules | None, target: int | None, max_sum: int | None
+    counts: StateCounts | AnyShape, game: str | Rules | None, tile: int | None, max_sum: int | None
 ) -> StateCounts:
     if isinstance(counts, StateCounts):
-        only_with_shape(counts, game=game, target=target, max_sum=max_sum)
+        only_with_shape(counts, game=game, tile=tile, max_sum=max_sum)
     else:
-        counts = count_states(*as_shape(counts, "StateCounts"), game or "2048", target=target, max_sum=max_sum)
+        counts = count_states(*as_shape(counts, "StateCounts"), game or "2048", tile=tile, max_sum=max_sum)
     if not counts.layers:
         raise InputError(f"there is nothing to plot: {_title(counts)} has no states")
     return counts
@@ -112,13 +173,42 @@ def plot_states_by_sum(
     counts: StateCounts | AnyShape,
     game: str | Rules | None = None,
     *,
-    target: int | None = None,
+    tile: int | None = None,
     max_sum: int | None = None,
     live: bool = False,
     ax: "Axes | None" = None,
+    target: int | None = None,
 ) -> "Axes":
-    """States by tile sum, stacked by largest tile. A shape is counted first. `live` leaves out dead boards."""
-    counts = _counted(counts, game, target, max_sum)
+    """The states of each tile sum, stacked by their largest tile.
+
+    Parameters
+    ----------
+    counts
+        A `StateCounts`, or a shape to count.
+    game, tile, max_sum
+        With a shape, as in `count_states`.
+    live
+        Leave out the dead boards.
+    ax
+        Where to draw. Default: a new figure.
+    target
+        An older name of `tile`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States by Exhaustive Enumeration, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_states_by_sum
+    >>> ax = plot_states_by_sum("2x3")
+    """
+    counts = _counted(counts, game, goal_tile(tile, target=target), max_sum)
     sums = _sums(counts)
     heights = {count.tile: [0] * len(sums) for count in counts.by_largest_tile}
     for layer in counts.layers:
@@ -142,13 +232,38 @@ def plot_layer_sizes(
     counts: StateCounts | AnyShape,
     game: str | Rules | None = None,
     *,
-    target: int | None = None,
+    tile: int | None = None,
     max_sum: int | None = None,
     log: bool = False,
     ax: "Axes | None" = None,
+    target: int | None = None,
 ) -> "Axes":
-    """The states, afterstates and dead boards of each layer. A shape is counted first. A line marks `max_sum`."""
-    counts = _counted(counts, game, target, max_sum)
+    """The states, afterstates and dead boards of each tile sum.
+
+    Parameters
+    ----------
+    counts
+        A `StateCounts`, or a shape to count.
+    game, tile, max_sum
+        With a shape, as in `count_states`. A line marks `max_sum`.
+    log
+        Whether the scale is logarithmic.
+    ax
+        Where to draw. Default: a new figure.
+    target
+        An older name of `tile`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_layer_sizes
+    >>> ax = plot_layer_sizes("2x3")
+    """
+    counts = _counted(counts, game, goal_tile(tile, target=target), max_sum)
     sums, layers = _sums(counts), {layer.sum: layer for layer in counts.layers}
     ax = chart(ax, f"{_title(counts)}: {counts.states:,} states", "tile sum", "in the layer, up to symmetry")
     for (name, dashes), look in zip({"states": "-", "afterstates": "--", "dead": ":"}.items(), looks(), strict=False):
@@ -174,9 +289,28 @@ def plot_bounds(
     names: str | Iterable[str] | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """The `bounds` with these `names` against the number of cells. A filled mark is a figure that a game reaches.
+    """The proved bounds against the number of cells. A filled mark is a figure that a game reaches.
 
-    The scale is logarithmic, so a bound of 0 is left out.
+    Parameters
+    ----------
+    shapes
+        The boards.
+    game
+        A game's name, or its `Rules`.
+    names
+        Those of the `bounds` to draw. The scale is logarithmic, so a bound of 0 is left out.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_bounds
+    >>> ax = plot_bounds(["2x2", "3x3", "4x4"], names="max_tile")
     """
     boards = sorted(map(as_shape, several(shapes, "shape")), key=lambda shape: shape[0] * shape[1])
     found: dict[str, list[tuple[int, Bound]]] = defaultdict(list)
@@ -211,7 +345,28 @@ def plot_guaranteed_tiles(
 ) -> "Axes":
     """The largest tile that can be forced against hostile spawns, by rows and columns.
 
-    `boards` holds `Solution`s, or shapes to solve, or maps shapes to tiles. `at_least` adds lower bounds.
+    Parameters
+    ----------
+    boards
+        `Solution`s, or shapes to solve, or a dict from shapes to tiles.
+    at_least
+        A dict from more shapes to lower bounds.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    A. Slizkov, Computational bounds for the 2048 game, arXiv:2303.07266.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_guaranteed_tiles
+    >>> ax = plot_guaranteed_tiles(["2x2", "2x3"], at_least={(4, 4): 32})
     """
     exact = boards if isinstance(boards, Mapping) else dict(map(_guarantee, several(boards, "shape")))
     cells: dict[Shape, tuple[int, str]] = {}

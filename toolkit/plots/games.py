@@ -92,7 +92,22 @@ def _name(record: Record) -> str:
 def plot_free_cells(game: Game = PERFECT_GAME, *, ax: "Axes | None" = None) -> "Axes":
     """The empty cells after each move. For a long game, their range and their mean in each stretch of moves.
 
-    `game` is a `Record`, a `Witness`, the name of a shipped witness, or a file. The default is the perfect game.
+    Parameters
+    ----------
+    game
+        A `Record`, a `Witness`, the name of a shipped witness, or a file. Default: the perfect game.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_free_cells
+    >>> ax = plot_free_cells("2048-3x3-max-score")
     """
     record, _ = _refereed(game)
     free = course(record).free_cells
@@ -112,7 +127,25 @@ def plot_free_cells(game: Game = PERFECT_GAME, *, ax: "Axes | None" = None) -> "
 
 
 def plot_score(game: Game = PERFECT_GAME, *, ax: "Axes | None" = None) -> "Axes":
-    """The score after each move, and where the largest tiles are first made. `game` is as in `plot_free_cells`."""
+    """The score after each move, and where the largest tiles are first made.
+
+    Parameters
+    ----------
+    game
+        As in `plot_free_cells`.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_score
+    >>> ax = plot_score("2048-3x3-max-score")
+    """
     record, verdict = _refereed(game)
     if verdict.score >= LONG_IN_TEXT:
         raise TooLarge(f"a score of {number_text(verdict.score)} is too large to plot")
@@ -135,7 +168,25 @@ def plot_score(game: Game = PERFECT_GAME, *, ax: "Axes | None" = None) -> "Axes"
 
 
 def plot_ending(game: Game = "threes-4x4-min-score", *, ax: "Axes | None" = None) -> "Axes":
-    """The last board, with the score. In Threes!, a link marks equal 1s or 2s that touch: they cannot merge."""
+    """The last board of a game, with the score. In Threes!, a link marks equal 1s or 2s that touch: they cannot merge.
+
+    Parameters
+    ----------
+    game
+        As in `plot_free_cells`. Default: a game of Threes! with the lowest score.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_ending
+    >>> ax = plot_ending("threes-4x4-min-score")
+    """
     record, verdict = _refereed(game)
     board = verdict.board
     width, height = board_size(board.shape)

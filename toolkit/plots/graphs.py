@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from toolkit._arguments import goal_tile
 from toolkit._engine.problem import problem_title
 from toolkit.draw import draw_board
 from toolkit.draw.figures import Inches
@@ -16,6 +17,7 @@ from toolkit.draw.layout import Point, layout_of
 from toolkit.draw.palette import are_cards
 from toolkit.errors import InputError, TooLarge
 from toolkit.games import Board, Rules, State, get_rules
+from toolkit.games.shapes import AnyShape
 from toolkit.plots.common import (
     BLUE,
     GREEN,
@@ -23,7 +25,6 @@ from toolkit.plots.common import (
     INK,
     PALE,
     RED,
-    AnyShape,
     as_shape,
     canvas,
     key,
@@ -150,25 +151,55 @@ def plot_state_graph(
     graph: "DiGraph[Any] | AnyShape" = (2, 2),
     game: str | Rules | None = None,
     *,
-    target: int | None = None,
+    tile: int | None = None,
     max_sum: int | None = None,
     live: bool = False,
     ax: "Axes | None" = None,
+    target: int | None = None,
 ) -> "Axes":
-    """A `state_graph`, or that of a shape, with up to 300 states. `live` leaves out the dead boards."""
+    """The states of a game, up to 300, and the moves between them.
+
+    Parameters
+    ----------
+    graph
+        A `state_graph`, or a shape.
+    game, tile, max_sum
+        With a shape, as in `count_states`.
+    live
+        Leave out the dead boards.
+    ax
+        Where to draw. Default: a new figure.
+    target
+        An older name of `tile`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States by Exhaustive Enumeration, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_state_graph
+    >>> ax = plot_state_graph("2x2", tile=8)
+    """
     import networkx
 
+    tile = goal_tile(tile, target=target)
     if isinstance(graph, networkx.DiGraph):
-        only_with_shape(graph, game=game, target=target, max_sum=max_sum)
+        only_with_shape(graph, game=game, tile=tile, max_sum=max_sum)
         if not all({"sum", "dead", "opening"} <= data.keys() for data in graph.nodes.values()):
             raise InputError("expected a graph from state_graph, whose nodes have sum, dead and opening")
         name = graph.graph.get("game", "The game")
     else:
         shape, rules = as_shape(graph, "a state_graph"), get_rules(game or "2048")
-        graph = state_graph(*shape, rules, target=target, max_sum=max_sum)
-        name = problem_title(rules, shape, target, max_sum)
+        graph = state_graph(*shape, rules, tile=tile, max_sum=max_sum)
+        name = problem_title(rules, shape, tile, max_sum)
     nodes = [node for node, data in graph.nodes.items() if not (live and data["dead"])]
-    _check_size(nodes, "a lower target or max_sum gives fewer")
+    _check_size(nodes, "a lower tile or max_sum gives fewer")
     shown = set(nodes)
     arrows = [Arrow(*edge, {"color": GREY, "lw": 0.6}) for edge in graph.edges(nodes) if edge[1] in shown]
     layout = _layout(graph, nodes, arrows, caption_lines=0)
@@ -185,12 +216,45 @@ def plot_state_graph(
 
 
 def plot_decision_process(
-    solution: Solution | AnyShape = (2, 2), objective: str | None = None, *, ax: "Axes | None" = None
+    solution: Solution | AnyShape = (2, 2),
+    objective: str | None = None,
+    *,
+    tile: int | None = None,
+    ax: "Axes | None" = None,
 ) -> "Axes":
     """The states that optimal play meets, up to 300, each with its value and its best slides.
 
-    A shape is solved first, by default for the score. Where slides tie, the edges follow the first.
+    Where slides tie, the edges follow the first.
+
+    Parameters
+    ----------
+    solution
+        A `Solution`, or a shape to solve.
+    objective
+        One of `solve`'s. Default: the score, or the solution's first.
+    tile
+        The same as the objective `win:TILE`.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Optimal Play with Markov Decision Processes, jdlm.info, 2018.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_decision_process
+    >>> ax = plot_decision_process("2x2", tile=8)
     """
+    if tile is not None:
+        if objective is not None:
+            raise InputError(f"tile={tile} stands for the objective win:{tile}; give one of them")
+        objective = f"win:{tile}"
     if not isinstance(solution, Solution):
         solution = solve(*as_shape(solution, "a Solution"), objective=objective or "score")
     graph = solution.graph(objective)

@@ -37,6 +37,7 @@ def plot_review(game: Any, *, ax: "Axes | None" = None) -> "Axes":
     Examples
     --------
     >>> from matplotlib.figure import Figure
+    >>> from toolkit.plots import plot_review
     >>> from toolkit.games import random_game
     >>> plot_review(random_game(2, 2, seed=1), ax=Figure().subplots()).get_ylabel()
     'the expected final score'

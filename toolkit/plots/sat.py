@@ -58,7 +58,26 @@ def _chart(series: dict[str, list[Answer]], ax: "Axes | None", title: str, up: s
 
 
 def plot_sat_size(asked: Asked, *, ax: "Axes | None" = None) -> "Axes":
-    """Clauses and variables against moves, for `Answer`s. A `Question` is decided for each number up to its moves."""
+    """The clauses and variables of a question's formula, against the moves.
+
+    Parameters
+    ----------
+    asked
+        `Answer`s, or a `Question`, which is decided for each number up to its moves. Or several of those.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_sat_size
+    >>> from toolkit.sat import ask
+    >>> ax = plot_sat_size(ask("2x2", tile=8, moves=3))
+    """
     series = _series(asked)
     if any(answer.solver == "direct" for answers in series.values() for answer in answers):
         raise InputError("the direct search builds no formula, so it has no size to plot")
@@ -75,7 +94,26 @@ def plot_sat_size(asked: Asked, *, ax: "Axes | None" = None) -> "Axes":
 
 
 def plot_sat_time(asked: Asked, *, ax: "Axes | None" = None) -> "Axes":
-    """Seconds against moves, with a mark for each answer. `asked` is as in `plot_sat_size`."""
+    """The seconds that a question takes, against the moves, with a mark for each answer.
+
+    Parameters
+    ----------
+    asked
+        As in `plot_sat_size`.
+    ax
+        Where to draw. Default: a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> from toolkit.plots import plot_sat_time
+    >>> from toolkit.sat import ask
+    >>> ax = plot_sat_time(ask("2x2", tile=8, moves=3))
+    """
     series = _series(asked)
     ax = _chart(series, ax, "Time to encode and decide", "seconds, on this machine")
     marks: dict[str, dict[str, Any]] = {"no": {"mfc": "white"}, "yes": {}, "unknown": {"marker": "x"}}

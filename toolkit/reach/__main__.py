@@ -25,11 +25,11 @@ EXAMPLES = """
   python -m toolkit.reach "512 256 64 32/4 8 16 32/2 4 . ./. . 2 ." --score 50000
   python -m toolkit.reach "3 . 2 1/6 1 . ./. 24 . 3/2 . . ." --game threes --next 2
   python -m toolkit.reach "2 4 8 16 32 64 128 256/. . . . . . . 2"
-  python -m toolkit.reach --estimate 3 3 --samples 2000
-  python -m toolkit.reach --estimate 4 4 --samples 20000 --full 500 --below 2048 --checkpoint run.json
+  python -m toolkit.reach --estimate 3x3 --samples 2000
+  python -m toolkit.reach --estimate 4x4 --samples 20000 --full 500 --tile 2048 --checkpoint run.json
 """
 FOR_BOARD = ("next", "score", "seconds", "output", "size", "notation")
-FOR_ESTIMATE = ("samples", "full", "below", "seed", "work", "threads", "checkpoint")
+FOR_ESTIMATE = ("samples", "full", "tile", "seed", "work", "threads", "checkpoint")
 
 
 def _score(text: str) -> int:
@@ -46,17 +46,17 @@ def _no_other_shape(_: str) -> NoReturn:
 def _answer(args: Namespace) -> Reply:
     check_not_empty(args, "board")
     if (args.board is None) == (args.estimate is None):
-        raise InputError("give either a BOARD or --estimate ROWS COLS")
+        raise InputError("give either a BOARD or --estimate ROWSxCOLS")
     others, place = (FOR_BOARD, "a BOARD") if args.estimate else (FOR_ESTIMATE, "--estimate")
     if misplaced := next((name for name in others if getattr(args, name) is not None), None):
-        raise InputError(f"--{misplaced} goes with {place}")
+        raise InputError(f"--{misplaced}{' (or --below)' * (misplaced == 'tile')} goes with {place}")
     with suggesting_covered_games():
         rules = covered_rules(Command.rules(args))
     if args.estimate:
         if args.samples is None:
             raise InputError("--estimate needs --samples N")
         given = {name: getattr(args, name) for name in FOR_ESTIMATE if getattr(args, name) is not None}
-        return Reply(estimate_states(args.estimate[0], args.estimate[1], rules, progress=not args.quiet, **given))
+        return Reply(estimate_states(" ".join(args.estimate), rules, progress=not args.quiet, **given))
     check_outputs({"the record": args.output}, {"the board": args.board})
     seconds = DEFAULT_SECONDS if args.seconds is None else args.seconds
     decision = decide(
@@ -95,10 +95,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--seconds", type=float, metavar="N", help=f"answer unknown after this long; default: {DEFAULT_SECONDS}")
     add("-o", "--output", metavar="RECORD", help="write the game here")
     add = command.add_argument_group("estimating the number of states").add_argument
-    add("--estimate", type=int, nargs=2, metavar=("ROWS", "COLS"), help="up to symmetry, with a 95%% interval")
+    add("--estimate", nargs="+", metavar="SHAPE", help="such as 4x4: up to symmetry, with a 95%% interval")
     add("--samples", type=int, metavar="N", help="how many boards to draw")
     add("--full", type=int, metavar="M", help="decide the first M in full, and only screen the others; default: all")
-    add("--below", type=tile, metavar="TILE", help="count only the states whose tiles are all smaller")
+    add("--tile", "--below", type=tile, metavar="T", help="count only the states whose tiles are all smaller")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--work", type=int, metavar="N", help=f"steps after which a sample is unknown; default: {DEFAULT_WORK:,}")
     add("--threads", type=int, metavar="N", help="default: all cores")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from toolkit._arguments import arg, goal_tile, worded
 from toolkit._budget import Budget
 from toolkit._engine.resources import thread_count
 from toolkit._progress import brief_interrupt
@@ -13,6 +14,7 @@ from toolkit.formats.boards import read_hinted_board
 from toolkit.formats.text import Source, place
 from toolkit.games import Board, Rules, get_rules
 from toolkit.games.board import Line, whole_number
+from toolkit.games.shapes import AnyShape, takes_shape
 from toolkit.reach.coverage import covered_rules, on_any_shape, sampled_game, searched_game, suggesting_covered_games
 from toolkit.reach.deciding import at_a_glance, first_broken, judged_claim, timed_search
 from toolkit.reach.results import Decision, StateEstimate
@@ -32,7 +34,7 @@ def decide(
     score: int | None = None,
     seconds: float | None = DEFAULT_SECONDS,
     progress: bool = False,
-    shape: tuple[int, int] | None = None,
+    shape: AnyShape | None = None,
     notation: str | None = None,
 ) -> Decision:
     """Decide whether a game of 2048 or Threes! can stand on this board, with the player to move.
@@ -62,6 +64,7 @@ def decide(
 
     Examples
     --------
+    >>> from toolkit.reach import decide
     >>> decide("8 16/32 64").invariant, decide("4 8/32 16").answer
     ('envelope', 'yes')
     >>> decide("1 1/1 1", "threes").answer, decide("1 1/1 1", "threes", next=1).invariant
@@ -81,19 +84,19 @@ def decide(
 
 @suggesting_covered_games()
 def _board_and_hint(
-    given: Any, rules: Rules, hinted: Any, shape: tuple[int, int] | None, notation: str | None
+    given: Any, rules: Rules, hinted: Any, shape: AnyShape | None, notation: str | None
 ) -> tuple[Board, Line]:
     if hinted is not None and not rules.cards:
-        raise InputError(f"{rules.name} shows no hint; --next needs --game threes")
+        raise InputError(f"{rules.name} shows no hint; {arg('next')} needs {arg('game', 'threes')}")
     if isinstance(given, str | os.PathLike):
         board, values = read_hinted_board(given, rules, shape=shape, notation=notation)
     else:
         board, values = given_board(given, rules), None
     pasted = given_hint(values, rules)
-    with place("--next"):
+    with place(worded(python="next", command="--next")):
         hint = given_hint(hinted, rules)
     if hint and pasted and hint != pasted:
-        raise InputError("the board comes with a hint of its own, and --next gives another; drop one of them")
+        raise InputError(f"the board comes with a hint of its own, and {arg('next')} gives another; drop one of them")
     return board, hint or pasted
 
 
@@ -113,6 +116,7 @@ def ruled_out(board: Any, game: str | Rules = "2048", *, next: int | Iterable[in
 
     Examples
     --------
+    >>> from toolkit.reach import ruled_out
     >>> ruled_out("8 8/16 .")
     'every move ends with a new 2 or 4, and this board has none'
     """
@@ -126,6 +130,7 @@ def ruled_out(board: Any, game: str | Rules = "2048", *, next: int | Iterable[in
     return broken[1] if broken else None
 
 
+@takes_shape
 @brief_interrupt("estimating the states")
 def estimate_states(
     rows: int,
@@ -134,19 +139,49 @@ def estimate_states(
     *,
     samples: int,
     full: int | None = None,
-    below: int | None = None,
+    tile: int | None = None,
     seed: int = 0,
     work: int = DEFAULT_WORK,
     threads: int | None = None,
     checkpoint: Source | None = None,
     progress: bool = True,
+    below: int | None = None,
 ) -> StateEstimate:
-    """Estimate how many states a game of 2048 has up to symmetry, or how many have no tile of `below` or more.
+    """Estimate, by sampling, how many states a game of 2048 has up to symmetry.
 
-    Every sample is screened by a short search. The first `full` of them, by default all, are then decided in full;
-    one that needs more than `work` is unknown. The result never depends on `threads`, which defaults to all cores.
-    A run resumes from its `checkpoint` file, also with more samples. Ctrl-C saves that file first.
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+    game
+        The rules of 2048, by name or as `Rules`.
+    samples
+        How many boards are screened by a short search.
+    full
+        How many of them, the first, are then decided in full. Default: all.
+    tile
+        Count only the states whose tiles are all smaller.
+    seed
+        Of the sample.
+    work
+        A board whose search needs more is unknown.
+    threads
+        Default: all cores. The result never depends on it.
+    checkpoint
+        A file from which a run resumes, also with more samples. Ctrl-C saves it first.
+    progress
+        Whether a long run shows a progress bar.
+    below
+        An older name of `tile`.
 
+    Returns
+    -------
+    StateEstimate
+        With a 95% interval.
+
+    Examples
+    --------
+    >>> from toolkit.reach import estimate_states
     >>> found = estimate_states(2, 2, samples=200, threads=1, progress=False)
     >>> found.low <= 110 <= found.high, found.unknown
     (True, 0)
@@ -156,9 +191,10 @@ def estimate_states(
         raise TooLarge(f"samples may be at most {MAX_SAMPLES:,}")
     if (full := samples if full is None else whole_number(full, "full", 1)) > samples:
         raise InputError(f"full counts some of the {samples:,} samples, so it cannot be {full:,}")
-    below = None if below is None else whole_number(below, "below", 8)
+    tile = goal_tile(tile, below=below)
+    tile = None if tile is None else whole_number(tile, "the tile", 8)
     sampling = Sampling(
-        checked.rules, *checked.shape, below, whole_number(seed, "seed", 0), whole_number(work, "work", 1)
+        checked.rules, *checked.shape, tile, whole_number(seed, "seed", 0), whole_number(work, "work", 1)
     )
     outcomes = sample_outcomes(sampling, samples, full, thread_count(threads), checkpoint, progress)
     return estimate_of(sampling, outcomes, full)

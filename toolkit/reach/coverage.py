@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from toolkit._arguments import arg
 from toolkit._results import alternatives
 from toolkit.errors import InputError, TooLarge, Unsupported
 from toolkit.games import Rules, get_rules
@@ -65,9 +66,10 @@ def suggesting_covered_games() -> Iterator[None]:
     except InputError as error:
         if unknown := re.match(r"unknown game .*?: choose ", str(error)):
             raise InputError(unknown[0] + alternatives(COVERED_GAMES)) from None
-        cause, _, advice = str(error).partition("; give --game ")
-        options = re.split(r"(?:,| or) (?=--)", f"--game {advice}")
-        kept = [one for one in options if not one.startswith("--game") or one.split()[-1] in COVERED_GAMES]
+        cause, _, advice = str(error).partition(f"; give {arg('game')}")
+        options = re.split(r"(?:,| or) (?=--|\w+=)", arg("game") + advice)
+        covered = [arg("game", game) for game in COVERED_GAMES]
+        kept = [one for one in options if not one.startswith(arg("game")) or one in covered]
         if not advice or kept == options:
             raise
         ending = f"; give {alternatives(kept)}" if kept else f", and this covers only {alternatives(COVERED_GAMES)}"

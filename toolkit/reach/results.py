@@ -23,12 +23,40 @@ class ScoreClaim:
 
 @dataclass(frozen=True)
 class Decision(YesOrNo):
-    """`answer` is `yes`, `no` or `unknown`, for the board with its hint. The `record` of a yes has passed the referee.
+    """Whether a board can occur in a game, from `decide`. A yes is true, a no is false, and an unknown is neither.
 
-    A no names its broken `invariant`, or else lists in `layers` how many afterstates (in Threes!, positions) could
-    have come before the board, up to symmetry, by their depth: how far their tile sum lies below the board's.
-    `way_back` then leads, latest first, to a deepest one. `depth` is the furthest that a search got.
-    `next` is the hint that the question came with: the values that the next tile may have, or none for any bonus.
+    Attributes
+    ----------
+    rules, board
+        What was asked.
+    answer
+        `yes`, `no` or `unknown`, for the board with its hint.
+    reason
+        In words.
+    record
+        The game of a yes. It has passed the referee.
+    score
+        Of that game.
+    invariant
+        The name of the one that the board breaks, if that is the reason for a no.
+    depth
+        The furthest that a search got back: how far the tile sum there lies below the board's.
+    layers
+        For a no by search: by depth, how many afterstates (in Threes!, positions) could have come before the board, up
+        to symmetry.
+    way_back
+        It leads, latest first, to a deepest one of them.
+    claim
+        The verdict on a claimed score.
+    next
+        The hint that the question came with: the values that the next tile may have, or none for any bonus.
+
+    Examples
+    --------
+    >>> from toolkit.reach import decide
+    >>> found = decide("2 4/. .")
+    >>> found.answer, found.moves
+    ('yes', 0)
     """
 
     rules: Rules
@@ -39,13 +67,19 @@ class Decision(YesOrNo):
     score: int | None = None  # of the record
     invariant: str | None = None
     depth: int = 0
-    layers: dict[int, int] = field(default_factory=dict, repr=False)
+    layers: dict[int, int] = field(default_factory=dict, repr=False, hash=False)
     way_back: tuple[Board, ...] = field(default=(), repr=False)
     claim: ScoreClaim | None = None
     next: tuple[int, ...] | None = None
 
     @property
+    def shape(self) -> tuple[int, int]:
+        """That of the board."""
+        return self.board.size
+
+    @property
     def moves(self) -> int | None:
+        """How many the `record` has."""
         return None if self.record is None else len(self.record.moves)
 
     def _verdicts(self) -> list[str]:
@@ -81,10 +115,35 @@ class Decision(YesOrNo):
 
 @dataclass(frozen=True)
 class StateEstimate(Result):
-    """The states up to symmetry: an `estimate`, and a 95% interval from `low` to `high` that covers the unknowns.
+    """An estimate of a game's states up to symmetry, from `estimate_states`.
 
-    All `samples` were screened, and `survivors` of them passed. The first `full` were decided in full, which gave
-    `yes`, `no` and `unknown`. `raw_low` and `raw_high` are the same interval for the states without symmetry.
+    Attributes
+    ----------
+    superset
+        The boards that were sampled.
+    seed
+        Of the sample.
+    samples
+        How many were screened by a short search.
+    survivors
+        How many of them passed.
+    full
+        How many, the first, were decided in full.
+    yes, no, unknown
+        The answers for those.
+    estimate
+        Of the states.
+    low, high
+        A 95% interval, which covers the unknowns.
+    raw_low, raw_high
+        The same for the states without symmetry.
+
+    Examples
+    --------
+    >>> from toolkit.reach import estimate_states
+    >>> found = estimate_states("2x2", samples=200, threads=1)
+    >>> found.low <= found.estimate <= found.high
+    True
     """
 
     superset: Superset
@@ -101,6 +160,26 @@ class StateEstimate(Result):
     raw_low: int
     raw_high: int
     _parameters: dict[str, Any] = field(repr=False, hash=False)
+
+    @property
+    def rules(self) -> Rules:
+        """The game."""
+        return self.superset.rules
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Its rows and columns."""
+        return self.superset.shape
+
+    @property
+    def tile(self) -> int | None:
+        """Only boards below it count, if it is given."""
+        return self.superset.tile
+
+    @property
+    def status(self) -> str:
+        """Always `estimate`."""
+        return "estimate"
 
     @property
     def margin(self) -> float:
@@ -127,7 +206,8 @@ class StateEstimate(Result):
         keys = "estimate low high raw_low raw_high samples survivors full yes no unknown"
         return {
             **{key: getattr(self, key) for key in keys.split()},
-            "status": "estimate",
+            "status": self.status,
+            "tile": self.tile,
             "confidence": 0.95,
             "superset": self.superset.to_json(),
             **self._parameters,

@@ -62,7 +62,7 @@ class Sampling:
 
     @cached_property
     def superset(self) -> Superset:
-        return Superset(self.rows, self.cols, self.rules, below=self.below)
+        return Superset(self.rows, self.cols, self.rules, tile=self.below)
 
     def outcome(self, index: int, in_full: bool) -> str:
         """The screen is the start of the full search, so it treats a sample alike whether or not that follows."""

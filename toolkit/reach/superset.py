@@ -9,9 +9,11 @@ from math import comb, prod
 from random import Random
 from typing import Any
 
+from toolkit._arguments import goal_tile
 from toolkit._results import Result, facts
 from toolkit.games import Board, Rules
 from toolkit.games.board import whole_number
+from toolkit.games.shapes import AnyShape, two_sides
 from toolkit.reach.coverage import sampled_game
 from toolkit.reach.invariants import ShapedGame, crowded_rank, is_opening, last_spawns
 from toolkit.theory.counting import target_rank
@@ -24,10 +26,32 @@ LENGTHS = (1, 2, 4)
 
 @dataclass(frozen=True, init=False)
 class Superset(Result):
-    """The openings, and the boards within the rank envelope that are packed against a wall but for one spawned tile.
+    """Boards among which all states of a game lie, and which can be counted and sampled.
 
-    With `below`, only those whose tiles are all smaller. There are `boards` of them, in `classes` up to symmetry.
+    They are the openings, and the boards within the rank envelope that are packed against a wall but for one spawned
+    tile.
 
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+    game
+        A game's name, or its `Rules`.
+    tile
+        Only boards whose tiles are all smaller.
+    below
+        An older name of `tile`.
+
+    Attributes
+    ----------
+    boards
+        How many there are.
+    classes
+        The same up to symmetry.
+
+    Examples
+    --------
+    >>> from toolkit.reach import Superset
     >>> print(Superset(3, 3))
     2048 on 3x3: at most 879,650,004 boards, in 110,185,149 symmetry classes
     """
@@ -38,8 +62,20 @@ class Superset(Result):
     _game: ShapedGame = field(repr=False)
     _top_rank: int = field(repr=False)
 
-    def __init__(self, rows: int, cols: int, game: str | Rules = "2048", *, below: int | None = None) -> None:
-        checked = sampled_game(game, rows, cols)
+    def __init__(
+        self,
+        rows: int | AnyShape,
+        cols: int | str | Rules | None = None,
+        game: str | Rules = "2048",
+        *,
+        tile: int | None = None,
+        below: int | None = None,
+    ) -> None:
+        if isinstance(cols, str | Rules):  # the game, after a shape in one argument
+            checked = sampled_game(cols, *two_sides(rows, None))
+        else:
+            checked = sampled_game(game, *two_sides(rows, cols))
+        below = goal_tile(tile, below=below)
         top_rank = checked.top_rank
         if below is not None:
             top_rank = min(top_rank, target_rank(below, checked.rules, least=8) - 1)
@@ -88,7 +124,23 @@ class Superset(Result):
                 return board
 
     @property
+    def rules(self) -> Rules:
+        """The game."""
+        return self._game.rules
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Its rows and columns."""
+        return self._game.shape
+
+    @property
+    def tile(self) -> int | None:
+        """All tiles are smaller, if it is given."""
+        return self.below
+
+    @property
     def title(self) -> str:
+        """The game and its limit, in words."""
         return f"{self._game}{f', below {self.below}' if self.below else ''}"
 
     def __str__(self) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, Any
 
+from toolkit._arguments import arg
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import alternatives
 from toolkit.draw import Diagram
@@ -44,9 +45,28 @@ _LAST_FRAME_MS = 1500
 
 
 def save_picture(game: Any, path: Source, *, move: int = -1, progress: bool = True) -> None:
-    """Write the board after `move`, by default the last legal one, as PNG, SVG, PDF or TikZ according to the suffix.
+    """Write one board of a game as PNG, SVG, PDF or TikZ, according to the suffix.
 
-    `game` is a `Timeline`, or what one takes: a record, its file, or a result that has a record.
+    Parameters
+    ----------
+    game
+        A `Timeline`, or what one takes: a record, its file, or a result that has a record.
+    path
+        The file.
+    move
+        The board is that after so many moves. Default: the last legal one.
+    progress
+        Whether a long run shows a progress bar.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.replay import save_picture
+    >>> from toolkit.games import random_game
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_picture(random_game("2x2"), file := pathlib.Path(folder, "end.svg"))
+    ...     "<svg" in file.read_text()
+    True
     """
     check_picture_path(path)
     frame = as_timeline(game, progress).frame(move)
@@ -85,11 +105,33 @@ def save_animation(
     fps: float | None = None,
     progress: bool = True,
 ) -> None:
-    """Write the boards after the moves `first` to `last` as a GIF, or as an HTML page that needs no other file.
+    """Write a game as a GIF, or as an HTML page that needs no other file.
 
-    `game` is as in `save_picture`, or a list of diagrams, whose places then count as the moves. Of a timeline, only
-    the stops show. With `every`, only one board in so many shows, and the last one. `fps` is by default 4, and 0.4
-    for diagrams.
+    Parameters
+    ----------
+    game
+        As in `save_picture`, or a list of diagrams, whose places then count as the moves. Of a timeline, only the stops
+        show.
+    path
+        The file, whose suffix is `.gif` or `.html`.
+    first, last
+        The moves after which the first and the last board show.
+    every
+        Show only one board in so many, and the last one.
+    fps
+        Boards a second. Default: 4, and 0.4 for diagrams.
+    progress
+        Whether a long run shows a progress bar.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.replay import save_animation
+    >>> from toolkit.games import random_game
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_animation(random_game("2x2"), file := pathlib.Path(folder, "game.gif"), last=3)
+    ...     file.read_bytes()[:3]
+    b'GIF'
     """
     check_animation(path, every, fps)
     is_gif = Path(path).suffix.lower() == ".gif"
@@ -169,7 +211,7 @@ def _check_frames(moves: int, every: int, record: Record | None, is_gif: bool) -
     if (frames := -(-moves // every) + 1) > most:
         raise TooLarge(
             f"{frames:,} frames pass the limit of {most:,} for {'a GIF' if is_gif else 'a page'} of this board; "
-            f"choose a stretch with --first and --last, or give --every {-(-moves // (most - 1))}"
+            f"choose a stretch with {arg('first')} and {arg('last')}, or give {arg('every', -(-moves // (most - 1)))}"
         )
 
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from toolkit._arguments import arg
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import read_board
 from toolkit.formats.records import check_cards
@@ -45,7 +46,7 @@ def given_stock(rules: Rules, board: Board, deck: Cards | None) -> Stock:
 
 def check_has_cards(rules: Rules, deck: object, hint: object) -> None:
     if not rules.cards and (deck is not None or hint is not None):
-        raise InputError(f"{rules.name} has no cards; --deck and --next need --game threes")
+        raise InputError(f"{rules.name} has no cards; {arg('deck')} and {arg('next')} need {arg('game', 'threes')}")
 
 
 def checked_cards(
@@ -57,8 +58,8 @@ def checked_cards(
     if fault := replay(Record(rules, board.size, placements(board), (), deck=cards, next=hinted)).fault:
         raise InputError(fault.reason)
     if deck is None and any(left := _left_by_opening(rules, board)) and left != whole:
-        shown = " ".join(map(str, listed(rules, left)))
-        warnings.warn(f"the deck is fresh; if this board has just opened a game, give --deck {shown}", stacklevel=4)
+        shown = arg("deck", list(listed(rules, left)))
+        warnings.warn(f"the deck is fresh; if this board has just opened a game, give {shown}", stacklevel=4)
     return cards, hinted
 
 

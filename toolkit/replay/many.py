@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from toolkit._arguments import worded
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit._results import Result, Table, number_text, parts_text, plural
 from toolkit.errors import InputError
@@ -17,13 +18,32 @@ _SHOWN_GAMES = 20  # in a notebook
 
 @dataclass(frozen=True)
 class Replays(Result):
-    """For each game of a file, its `Replay` or, if it is damaged, the message that says where."""
+    r"""The verdicts on all games of a file, from `replay_all`.
+
+    Attributes
+    ----------
+    format
+        The file's.
+    games
+        For each, its `Replay` or, if it is damaged, the message that says where.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.replay import replay_all
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (file := pathlib.Path(folder, "histories.txt")).write_text("[28, 26, 1, 14]\n[0, 3]")
+    ...     found = replay_all(file)
+    >>> found.legal, [game.moves for game in found.games]
+    (True, [1, 0])
+    """
 
     format: str
     games: tuple[Replay | str, ...]
 
     @property
     def legal(self) -> bool:
+        """Whether every game could be read, and is legal."""
         return not (self.illegal or self.unreadable)
 
     @property
@@ -33,6 +53,7 @@ class Replays(Result):
 
     @property
     def unreadable(self) -> list[int]:
+        """The numbers of the damaged games, counting from 1."""
         return [number for number, game in enumerate(self.games, 1) if isinstance(game, str)]
 
     def __str__(self) -> str:
@@ -66,7 +87,8 @@ class Replays(Result):
         if checked:
             lines.append(f"checked against the file: {', '.join(checked)}")
         if notes := {n: game.notes for n, game in enumerate(self.games, 1) if isinstance(game, Replay) and game.notes}:
-            others = f" ({len(notes):,} games have notes; --game-number shows each)" * (len(notes) > 1)
+            each = worded(python=".games", command="--game-number")
+            others = f" ({len(notes):,} games have notes; {each} shows each)" * (len(notes) > 1)
             lines.append(f"note on game {min(notes)}: {'; '.join(notes[min(notes)])}{others}")
         return "\n".join(lines)
 
@@ -92,7 +114,7 @@ def _cells(game: Replay | str, with_rules: bool) -> tuple[str, ...]:
 def replay_all(
     games: Records | Source, *, format: str | None = None, new_game: bool = False, progress: bool = True
 ) -> Replays:
-    """Check every game of a file. An illegal or damaged one does not stop the check of the others.
+    r"""Check every game of a file. An illegal or damaged one does not stop the check of the others.
 
     Parameters
     ----------
@@ -108,12 +130,14 @@ def replay_all(
     Returns
     -------
     Replays
+        A verdict for each game.
 
     Examples
     --------
     >>> import pathlib, tempfile
+    >>> from toolkit.replay import replay_all
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = (file := pathlib.Path(folder, "histories.txt")).write_text("[28, 26, 1, 14]\\n[28, 26, 1, 30]")
+    ...     _ = (file := pathlib.Path(folder, "histories.txt")).write_text("[28, 26, 1, 14]\n[28, 26, 1, 30]")
     ...     replay_all(file).illegal
     [2]
     """

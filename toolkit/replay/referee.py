@@ -33,9 +33,26 @@ _LONG_LANE = 8  # below this, equal moves seldom follow each other
 
 @dataclass(frozen=True)
 class Fault:
-    """The first illegal step. `move` counts from 1, and is 0 for the start; `line` is None without a file.
+    r"""The first illegal step of a game. In another program's file, it may also be a false score or board.
 
-    In another program's file, a fault has a `column`, and may also be a false score or board after a legal move.
+    Attributes
+    ----------
+    move
+        It counts from 1, and is 0 for the start.
+    line
+        Its line in the file, or None without one.
+    reason
+        In words.
+    column
+        Its column, in another program's file.
+
+    Examples
+    --------
+    >>> from toolkit.formats import parse_record
+    >>> from toolkit.replay import replay
+    >>> fault = replay(parse_record("start 0 0 2 1 0 4\nL 0 3 2")).fault
+    >>> fault.move, fault.line
+    (1, 2)
     """
 
     move: int
@@ -51,10 +68,34 @@ class Fault:
 
 @dataclass(frozen=True)
 class Replay(Result):
-    """Where the game stands after its last move or, if there is a `fault`, just before that.
+    r"""The referee's verdict: where a game stands after its last move or, if there is a `fault`, just before that.
 
-    Of another program's file, it also has the `format`, the kinds of statement in it that were `checked` and found
-    true, and `notes` on what was left out or does not add up.
+    Attributes
+    ----------
+    rules
+        The game.
+    spawns
+        The spawn model that the game was held to.
+    board, moves, score
+        Where it stands.
+    why_not_new
+        Why the start is no legal opening, if it is none.
+    fault
+        The first illegal step, if any.
+    format
+        Of another program's file.
+    checked
+        The kinds of statement in such a file that were found true.
+    notes
+        On what was left out, or does not add up.
+
+    Examples
+    --------
+    >>> from toolkit.formats import parse_record
+    >>> from toolkit.replay import replay
+    >>> verdict = replay(parse_record("start 0 0 2 0 1 2\nL 0 3 2"))
+    >>> verdict.legal, verdict.score, verdict.over
+    (True, 4, False)
     """
 
     rules: Rules
@@ -70,18 +111,22 @@ class Replay(Result):
 
     @property
     def legal(self) -> bool:
+        """Whether there is no fault."""
         return self.fault is None
 
     @property
     def new_game(self) -> bool:
+        """Whether the start is a legal opening."""
         return self.why_not_new is None
 
     @property
     def max_tile(self) -> int:
+        """The largest tile on the board."""
         return self.board.max_tile
 
     @property
     def over(self) -> bool:
+        """Whether no slide is legal on the board."""
         return self.board.top_rank > 0 and self.rules.is_over(self.board)
 
     def __str__(self) -> str:
@@ -245,6 +290,7 @@ def replay(
 
     Examples
     --------
+    >>> from toolkit.replay import replay
     >>> from toolkit.games import random_game
     >>> verdict = replay(random_game(3, 3, "threes", seed=1))
     >>> verdict.legal, verdict.new_game, verdict.over

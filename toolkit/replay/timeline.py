@@ -29,9 +29,27 @@ _STRIP_CELL = 36  # pixels, so that five boards of 4x4 fit in one row
 
 @dataclass(frozen=True)
 class Frame(Shown):
-    """The game after so many moves. `slide` and `spawned` are the last move's; `next` is the next Threes! card.
+    """A game after so many moves. A `Timeline` makes them.
 
-    `diagram` is what the timeline's `explain` made of it.
+    Attributes
+    ----------
+    move
+        How many.
+    board, score
+        After them.
+    slide, spawned
+        The last move's direction, and the cells of its new tiles.
+    next
+        In Threes!, the next card.
+    diagram
+        What the timeline's `explain` made of it.
+
+    Examples
+    --------
+    >>> from toolkit.games import random_game
+    >>> from toolkit.replay import Timeline
+    >>> Timeline(random_game("2x2"))[0].caption
+    'start, score 0'
     """
 
     move: int
@@ -44,6 +62,7 @@ class Frame(Shown):
 
     @property
     def caption(self) -> str:
+        """The move and the score, in a few words."""
         names = SLIDE_NAMES if self.board.size == self.board.shape else _BOX_SLIDE_NAMES
         step = f"move {self.move:,}: {names.get(self.slide, self.slide)}" if self.slide else "start"
         return f"{step}, score {number_text(self.score)}"
@@ -104,13 +123,15 @@ class Strip(Shown):
 
 
 class Timeline(Shown):
-    """`timeline[n]` is the `Frame` after n moves; a negative n counts from the end, and a slice gives a list.
+    """A game as a sequence of frames.
 
+    `timeline[n]` is the `Frame` after n moves; a negative n counts from the end, and a slice gives a list.
     The referee replays the record once, and the timeline ends before an illegal step.
 
     Parameters
     ----------
     game : Record, its file, or a result that has a `record`
+        The game.
     spawns, new_game
         As in `replay`.
     progress : bool
@@ -122,6 +143,7 @@ class Timeline(Shown):
 
     Examples
     --------
+    >>> from toolkit.replay import Timeline
     >>> from toolkit.games import random_game
     >>> timeline = Timeline(random_game(2, 2, seed=1))
     >>> timeline[-1].board == timeline.verdict.board, timeline[0].caption
@@ -163,6 +185,7 @@ class Timeline(Shown):
 
     @property
     def moves(self) -> int:
+        """How many legal ones the game has."""
         return self.verdict.moves
 
     def __len__(self) -> int:
@@ -184,6 +207,7 @@ class Timeline(Shown):
         return number % len(self)
 
     def frame(self, move: int) -> "Frame":
+        """The `Frame` after so many moves."""
         move, record = self.move_number(move), self.record
         at, board, points = self._latest
         if not move - move % self._stride <= at <= move:

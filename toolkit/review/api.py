@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from toolkit._arguments import arg, worded
 from toolkit._engine.store import Store
 from toolkit.endgame import Table, endgame_table, open_table
 from toolkit.endgame.disk import KIND as ENDGAME_KIND
@@ -22,10 +23,6 @@ from toolkit.solve import Solution, solve
 from toolkit.solve.horizon import Horizon, checked_moves
 from toolkit.solve.objectives import WINS, objective_names, objectives_named, win
 
-_NARROWER = """A review of such a board needs a narrower question:
-  --moves 4                 for each move, the chance of lasting four moves
-  --tile T --moves 6        the chance of making a T within six moves, wherever there is one
-  --tile T --formation L3   the chance of making a T, wherever the large tiles stand in that formation"""
 _RESTRICTED = (
     "A chance is exact for that game, and a lower bound for the real one unless equal large tiles would merge.\n"
     "A slide that is not allowed loses all of it here, and ends its stretch."
@@ -85,9 +82,11 @@ def review(
     Returns
     -------
     Review
+        It prints the worst mistakes, and `toolkit.plots.plot_review` draws it.
 
     Examples
     --------
+    >>> from toolkit.review import review
     >>> from toolkit.games import random_game
     >>> found = review(random_game(2, 2, seed=1), exact=True)
     >>> (whole,) = found.stretches
@@ -134,7 +133,7 @@ def review(
                 rows, cols, rules, objective=name or "score", board=first, exact=exact, **stored, **machine
             )
         except TooLarge as refusal:
-            raise TooLarge(f"{_first_lines(refusal, record)}\n{_NARROWER}") from None
+            raise TooLarge(f"{_first_lines(refusal, record)}\n{_narrower()}") from None
         judge = SolutionJudge(solution, solution._aim(name or "score"))
     found = tuple(stretches(rules, turns, judge, progress))
     if isinstance(judge, TableJudge) and judge.refusal:
@@ -148,7 +147,7 @@ def review(
 
 
 def _option(name: str) -> str:
-    return f"a {name}" if name in ("solution", "table") else f"--{name}"
+    return f"a {name}" if name in ("solution", "table") else arg(name)
 
 
 def _first_lines(refusal: TooLarge, record: Record) -> str:
@@ -161,14 +160,25 @@ def _objective(rules: Rules, objective: str | None, tile: int | None) -> str | N
     if len(names) > 1 or WINS in names:
         raise InputError("a review has one objective: choose score, win:TILE, guarantee, max-score or min-score")
     if tile is not None and len(names := names | {win(rules, tile_rank(rules, tile, "the tile")).name}) > 1:
-        raise InputError(f"--tile {tile} stands for the objective win:{tile}, so it does not go with {objective}")
+        raise InputError(f"{arg('tile', tile)} stands for the objective win:{tile}, so it does not go with {objective}")
     return next(iter(names), None)
+
+
+def _narrower() -> str:
+    tile, between = arg("tile", metavar="T"), worded(python=", ", command=" ")
+    questions = [
+        ([arg("moves", 4)], "for each move, the chance of lasting four moves"),
+        ([tile, arg("moves", 6)], "the chance of making a T within six moves, wherever there is one"),
+        ([tile, arg("formation", "L3")], "the chance of making a T, wherever the large tiles stand in that formation"),
+    ]
+    lines = (f"  {between.join(words):26}{meaning}" for words, meaning in questions)
+    return "\n".join(["A review of such a board needs a narrower question:", *lines])
 
 
 def _rank_to_make(rules: Rules, name: str | None, option: str) -> int:
     if not (name and (rank := objectives_named([name], rules, range(0))[0].wins_at)):
         instead = f", not the objective {name}" if name else ""
-        raise InputError(f"{option} needs the tile to make{instead}; give --tile T")
+        raise InputError(f"{option} needs the tile to make{instead}; give {arg('tile', metavar='T')}")
     return rank
 
 
@@ -176,7 +186,7 @@ def _horizon_judge(
     record: Record, name: str | None, moves: int, on: Any, memory: int | str | None, progress: bool
 ) -> HorizonJudge:
     rules, cells = record.rules, checked_cells(record.rules.on(*record.shape), on)
-    rank = None if name is None and not cells else _rank_to_make(rules, name, "--on" if cells else "--moves")
+    rank = None if name is None and not cells else _rank_to_make(rules, name, arg("on" if cells else "moves"))
     judge = HorizonJudge(Horizon(rules, record.shape, rank, on=cells or None, memory=memory, progress=False), moves)
     if cells and rank:
         judge.assumed += f" It assumes that {on_clause(rules, rank, cells)}."

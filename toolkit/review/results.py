@@ -25,11 +25,38 @@ def _total(numbers: Iterable[Number]) -> Number:
 
 @dataclass(frozen=True)
 class ReviewedMove:
-    """One move, counted from 1, with the `board` before it. In Threes!, `next` is the hint.
+    """One move of a `Review`.
 
-    `slides` has the value after each legal slide, or None for one that the restriction does not allow. `value` is the
-    best of them, and `best` a slide that has it: the one that was `played`, if that does. `loss` is what the played
-    slide gave away. `luck` is what the spawn then added, which leaves the `outcome`.
+    Attributes
+    ----------
+    move
+        Its number, counting from 1.
+    board
+        Before it.
+    next
+        In Threes!, the hint.
+    played
+        The slide that was made.
+    best
+        A slide with the best value: the played one, if that has it.
+    slides
+        The value after each legal slide, or None for one that the restriction does not allow.
+    value
+        The best of them.
+    loss
+        What the played slide gave away.
+    luck
+        What the spawn then added.
+    outcome
+        The value after the spawn.
+
+    Examples
+    --------
+    >>> from toolkit.games import random_game
+    >>> from toolkit.review import review
+    >>> (move,) = review(random_game("2x2", seed=1), exact=True).worst(1)
+    >>> move.value - move.loss + move.luck == move.outcome
+    True
     """
 
     move: int
@@ -44,6 +71,7 @@ class ReviewedMove:
     outcome: Number
 
     def to_json(self) -> dict[str, Any]:
+        """Its fields, as plain numbers, lists and text."""
         return {
             "move": self.move,
             "played": self.played,
@@ -59,8 +87,28 @@ class ReviewedMove:
 class Stretch:
     """Covered moves in a row, for which `end = start - loss + luck + extension`.
 
-    `extension` is what the values gain as a horizon moves on with the game, and without one it is 0.
     For the lowest score, a loss raises the value and good luck lowers it.
+
+    Attributes
+    ----------
+    moves
+        Each a `ReviewedMove`.
+    first, last
+        Their numbers.
+    start, end
+        The values before the first and after the last.
+    loss, luck
+        The sums over the moves.
+    extension
+        What the values gain as a horizon moves on with the game. Without one it is 0.
+
+    Examples
+    --------
+    >>> from toolkit.games import random_game
+    >>> from toolkit.review import review
+    >>> (whole,) = review(random_game("2x2", seed=1)).stretches
+    >>> whole.first, round(whole.end)
+    (1, 16)
     """
 
     moves: tuple[ReviewedMove, ...] = field(repr=False)
@@ -84,15 +132,37 @@ class Stretch:
         return f"{self.first:,} to {self.last:,}" if self.first < self.last else f"{self.first:,}"
 
     def to_json(self) -> dict[str, Any]:
+        """Its fields without the moves."""
         account = {name: number_out(getattr(self, name)) for name in ("start", "end", "loss", "luck", "extension")}
         return {"first": self.first, "last": self.last, **account}
 
 
 @dataclass(frozen=True, repr=False)
 class Review(Result):
-    """The `stretches` of a `record` that were covered, judged for an `objective`.
+    """What each move of a game lost against the best slide, from `review`.
 
-    `method` is `solution`, `horizon` or `table`. `figure` says what a value is, and `assumed` what it rests on.
+    Attributes
+    ----------
+    record
+        The game.
+    objective
+        What its moves were judged for.
+    method
+        `solution`, `horizon` or `table`.
+    figure
+        What a value is, in words.
+    assumed
+        What the values rest on.
+    stretches
+        Each a `Stretch` of moves that were covered.
+
+    Examples
+    --------
+    >>> from toolkit.games import random_game
+    >>> from toolkit.review import review
+    >>> found = review(random_game("2x2", seed=1))
+    >>> found.method, found.total_loss > 0
+    ('solution', True)
     """
 
     record: Record
@@ -113,10 +183,12 @@ class Review(Result):
 
     @property
     def total_loss(self) -> Number:
+        """What the played slides gave away, in all stretches."""
         return _total(stretch.loss for stretch in self.stretches)
 
     @property
     def total_luck(self) -> Number:
+        """What the spawns added, in all stretches."""
         return _total(stretch.luck for stretch in self.stretches)
 
     def worst(self, count: int | None = None) -> list[ReviewedMove]:

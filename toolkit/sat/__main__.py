@@ -25,20 +25,20 @@ from toolkit.sat import (
 from toolkit.sat.solvers import DEFAULT, DEFAULT_FOR_QBF
 
 EXAMPLES = """
-  python -m toolkit.sat new:4x4 --tile 32 --moves 9 -o game.txt
-  python -m toolkit.sat new:4x4 --tile 32 --moves 8 --dimacs no.cnf --proof no.drat
-  python -m toolkit.sat new:4x4 --tile 64 --shortest
-  python -m toolkit.sat new:4x4 --game threes --goal "3 ? 3 ?/? 3 ? 3/3 ? 3 ?/? 3 ? 3" --over --moves 7
+  python -m toolkit.sat 4x4 --tile 32 --moves 9 -o game.txt
+  python -m toolkit.sat 4x4 --tile 32 --moves 8 --dimacs no.cnf --proof no.drat
+  python -m toolkit.sat 4x4 --tile 64 --shortest
+  python -m toolkit.sat 4x4 --game threes --goal "3 ? 3 ?/? 3 ? 3/3 ? 3 ?/? 3 ? 3" --over --moves 7
   python -m toolkit.sat "4 2 ./. 2 8" --tile 16 --moves 4 --spawns hostile --strategy tree.json
   python -m toolkit.sat board.txt --tile 256 --moves 12 --spawns script.txt --solver direct
-  python -m toolkit.sat new:2x2 --depth 2 --wall 0,0 --tile 16 --shortest
+  python -m toolkit.sat 2x2 --depth 2 --wall 0,0 --tile 16 --shortest
 """
 _SOLVING = ("solver", "shortest", "seconds", "proof")
 
 
 def _parser() -> Command:
     command = Command("toolkit.sat", __doc__, EXAMPLES)
-    command.add_board("a file, - for standard input, the board itself, or new:ROWSxCOLS for any legal opening")
+    command.add_board("a file, - for standard input, the board itself, or a shape such as 4x4 for any legal opening")
     add = command.add_argument_group("the question; all goals that are given must hold at once").add_argument
     add("--tile", type=tile, metavar="T", help="goal: this tile, or a larger one")
     add("--goal", metavar="PATTERN", help="goal: this board, in which ? stands for any cell; or `over`")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from toolkit._arguments import arg
 from toolkit._budget import Budget, Seconds, as_budget
 from toolkit._progress import progress_display
 from toolkit._results import alternatives, plural
@@ -36,12 +37,38 @@ def decide(
     force: bool = False,
     progress: bool = True,
 ) -> Answer:
-    """Answer by a SAT solver, by `depqbf`, or by the `direct` search. After `seconds` or Ctrl-C, it is unknown.
+    """Answer a question from `ask`.
 
-    `shortest` finds the fewest moves. `dimacs` and `proof` name files for the formula and for the DRAT proof of a no.
-    `aids` are the improvements of the encoding, and `force` lifts the limit on its size.
+    Parameters
+    ----------
+    question
+        What is asked.
+    solver
+        The name of a SAT solver of python-sat, `depqbf`, or `direct` for a search of the game itself. By default one is
+        chosen.
+    shortest
+        Find the fewest moves.
+    seconds
+        After this long, or after Ctrl-C, the answer is unknown.
+    dimacs
+        A file for the formula.
+    proof
+        A file for the DRAT proof of a no.
+    aids
+        The improvements of the encoding to use, of those in `AIDS`.
+    force
+        Lift the limit on the formula's size.
+    progress
+        Whether a long run shows a progress bar.
 
-    >>> from toolkit.sat import ask
+    Returns
+    -------
+    Answer
+        Yes with a game, no, or unknown.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask, decide
     >>> decide(ask("2 2 4/. . 8", tile=16), shortest=True).moves
     3
     """
@@ -97,10 +124,12 @@ def _check_request(
     check_openings(question)
     if solver == DEPQBF:
         if not question.hostile:
-            raise InputError("depqbf decides the QBF of --spawns hostile; these spawns give a CNF, for a SAT solver")
+            raise InputError(
+                f"depqbf decides the QBF of {arg('spawns', 'hostile')}; these spawns give a CNF, for a SAT solver"
+            )
         find_depqbf()
     if solver in SAT_SOLVERS and not SAT_SOLVERS[solver].resumes:
-        for option, asked in ("--shortest", shortest), ("hostile spawns", question.hostile):
+        for option, asked in (arg("shortest", True), shortest), ("hostile spawns", question.hostile):
             if asked:
                 raise InputError(f"{solver} solves only once, so it cannot honour {option}")
     if proof is not None:
@@ -118,12 +147,12 @@ def _check_open_ended(question: Question, solver: str, shortest: bool, writes: b
     if question.hostile or writes:
         other_way = ", as hostile spawns need it" if question.hostile else ", as the formula needs it"
     elif not shortest:
-        other_way = ", or ask for the shortest game (--shortest)"
+        other_way = f", or ask for the shortest game ({arg('shortest', True)})"
     elif question.script and solver != DIRECT:
-        other_way = ", or use --solver direct: once nothing spawns, a game can go on for ever"
+        other_way = f", or use {arg('solver', DIRECT)}: once nothing spawns, a game can go on for ever"
     else:
         return
-    raise InputError(f"give the number of moves (--moves K){other_way}")
+    raise InputError(f"give the number of moves ({arg('moves', metavar='K')}){other_way}")
 
 
 def _no(run: SolverRun) -> Answer:
@@ -160,7 +189,28 @@ def _with_figures(answer: Answer, run: SolverRun) -> Answer:
 
 
 def encode(question: Question, *, aids: Iterable[str] = AIDS, force: bool = False) -> Encoding:
-    """The question as a CNF or, against hostile spawns, a QBF. One past the size limit is refused, unless `force`."""
+    """A question as a CNF or, against hostile spawns, as a QBF.
+
+    Parameters
+    ----------
+    question
+        From `ask`, with a number of moves.
+    aids
+        The improvements of the encoding to use, of those in `AIDS`.
+    force
+        Lift the limit on the formula's size.
+
+    Returns
+    -------
+    Encoding
+        Its `write` makes a file for any solver.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask, encode
+    >>> encode(ask("3x3", tile=16, moves=5)).variables > 100
+    True
+    """
     aids = _checked_aids(aids)
     check_moves(question)
     estimate = SizeEstimate(question, aids)
@@ -180,7 +230,31 @@ def _checked_aids(aids: Iterable[str]) -> tuple[str, ...]:
 def check_model(
     question: Question, model: Source | Iterable[int], *, aids: Iterable[str] = AIDS, force: bool = False
 ) -> Answer:
-    """The yes in an outside solver's model of `encode(question)`: its output file, or the literals."""
+    """Turn an outside solver's model of `encode(question)` into a game, and check it.
+
+    Parameters
+    ----------
+    question
+        From `ask`.
+    model
+        The solver's output file, or the true literals.
+    aids, force
+        As they were given to `encode`.
+
+    Returns
+    -------
+    Answer
+        A yes that has passed the referee.
+
+    Examples
+    --------
+    >>> from pysat.solvers import Solver
+    >>> from toolkit.sat import ask, check_model, encode
+    >>> question = ask("2 2/. .", tile=8, moves=3)
+    >>> with Solver(bootstrap_with=encode(question).clauses) as solver:
+    ...     solver.solve(), check_model(question, solver.get_model()).answer
+    (True, 'yes')
+    """
     budget, literals = Budget(), read_model(model) if isinstance(model, str | os.PathLike) else model
     encoding = encode(question, aids=aids, force=force)
     answer = _checked_yes(question, encoding.decode(literals), "a given model", budget)
@@ -188,9 +262,29 @@ def check_model(
 
 
 def check_strategy(question: Question, strategy: Strategy | Source) -> Answer:
-    """The yes in a strategy, or in its file. Raises `CheckFailed` on the first position where it fails."""
+    """Play a strategy against every spawn, by the plain rules.
+
+    Parameters
+    ----------
+    question
+        From `ask`, with hostile spawns.
+    strategy
+        A `Strategy`, or its file.
+
+    Returns
+    -------
+    Answer
+        A yes. The first position where the strategy fails raises `CheckFailed`.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask, check_strategy, decide
+    >>> question = ask("2 2/4 .", tile=8, moves=2, spawns="hostile")
+    >>> check_strategy(question, decide(question).strategy).answer
+    'yes'
+    """
     if not question.hostile:
-        raise InputError("a strategy answers a question with --spawns hostile")
+        raise InputError(f"a strategy answers a question with {arg('spawns', 'hostile')}")
     check_moves(question)
     check_openings(question)
     if not isinstance(strategy, Strategy):

@@ -15,6 +15,7 @@ from functools import lru_cache, partial
 from itertools import accumulate, combinations_with_replacement, islice
 from math import comb, factorial, gcd, prod
 
+from toolkit._arguments import arg
 from toolkit._results import plural
 from toolkit.errors import IllegalStep, TooLarge, Unsupported
 from toolkit.games import Rules, Tiles, slide_one_step
@@ -273,9 +274,10 @@ class SizeEstimate:
             return
         formula = f"the formula for {plural(moves, 'move')} on {'{}x{}'.format(*self._question.shape)}"
         advice = f"at most {self.moves - 1:,} moves fit" if self.moves > 1 else "give a smaller board"
+        shortest, direct = arg("shortest", True), arg("solver", "direct")
         if self._obstacle:
-            raise TooLarge(f"{formula} is too large: {self._obstacle}; {advice}, or use --shortest or --solver direct")
+            raise TooLarge(f"{formula} is too large: {self._obstacle}; {advice}, or use {shortest} or {direct}")
         raise TooLarge(
-            f"{formula} would pass the limit of {MAX_CLAUSES:,} clauses; {advice}, or use --shortest, --solver direct "
-            "or --force"
+            f"{formula} would pass the limit of {MAX_CLAUSES:,} clauses; {advice}, or use {shortest}, {direct} "
+            f"or {arg('force', True)}"
         )

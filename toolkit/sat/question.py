@@ -1,12 +1,15 @@
 """A reachability question, checked once so that every search can rely on it, and the moves that it allows."""
 
 import os
+import re
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from numbers import Integral
 from typing import Any
 
+from toolkit._arguments import arg
 from toolkit._results import Shown, alternatives, plural
 from toolkit.errors import InputError, Unsupported
 from toolkit.formats.boards import Pattern, read_pattern
@@ -18,6 +21,7 @@ from toolkit.games.board import WALL_MARK, Cell, whole_number
 from toolkit.games.dealers import CardDealer, Dealer, Stock
 from toolkit.games.record import placements
 from toolkit.games.script import Script, check_spawns
+from toolkit.games.shapes import AnyShape, sides
 from toolkit.replay.given import check_has_cards, checked_cards, given_board, given_stock, opening_shape
 from toolkit.replay.referee import require_recordable
 
@@ -26,6 +30,7 @@ Choice = tuple[str, Hashable]  # what the dealer decides, and at which move or c
 Spawns = Source | Record | Iterable[Iterable[Any]]
 
 SPAWN_NAMES = ("helpful", "none", "hostile")
+_SHAPE = re.compile(r"\s*\d+[xX\u00d7]\d+\s*")  # with spaces, an X is a wall between two tiles
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,33 @@ class Goal:
 
 @dataclass(frozen=True, repr=False)
 class Question(Shown):
-    """Can `goal` be reached from `start` within `moves`? Made by `ask`."""
+    """Whether a goal can be reached within some moves. `ask` makes it.
+
+    Attributes
+    ----------
+    rules
+        The game.
+    shape
+        Rows and columns, of one plane.
+    start
+        The first board, or None for any legal opening.
+    goal
+        What is to be reached.
+    moves
+        The most that may be made, or None for as many as it takes.
+    spawns
+        `helpful`, `none`, `hostile` or `scripted`.
+    script
+        The spawns, or None where the game's dealer deals. An empty script stands for no spawns.
+    deck, next
+        In Threes!, the cards still to come, and the hint.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask
+    >>> ask("3x3", tile=16).within(5).moves
+    5
+    """
 
     rules: Rules
     shape: tuple[int, int]  # of one plane
@@ -88,20 +119,28 @@ class Question(Shown):
 
     @property
     def topology(self) -> Topology:
+        """That of the board."""
         return self.goal.topology
 
     @property
+    def tile(self) -> int | None:
+        """The goal's tile, if it has one."""
+        return self.rules.tiles.value(self.goal.rank) or None
+
+    @property
     def hostile(self) -> bool:
+        """Whether the spawns play against us."""
         return self.spawns == "hostile"
 
     @property
     def bound(self) -> int:
         """`moves`, for the work that cannot do without it."""
         if self.moves is None:
-            raise InputError("give the number of moves (--moves K)")
+            raise InputError(f"give the number of moves ({arg('moves', metavar='K')})")
         return self.moves
 
     def within(self, moves: int) -> "Question":
+        """The same question for so many moves."""
         return replace(self, moves=whole_number(moves, "moves", 0))
 
     def first_stock(self, start: Board) -> Stock:
@@ -117,6 +156,7 @@ class Question(Shown):
         return {hint: next(following for offered, following in draws.items() if set(hint) <= set(offered))}
 
     def record(self, start: Board, moves: Iterable[Move]) -> Record:
+        """These moves from this start, as a record of the question's game."""
         declared = {"none": "none", "scripted": "free"}.get(self.spawns, "rules")
         return Record(self.rules, self.shape, placements(start), tuple(moves), declared, self.deck, self.next)
 
@@ -138,6 +178,7 @@ class Question(Shown):
         return {name: list(cards) if cards else None for name, cards in (("deck", self.deck), ("next", self.next))}
 
     def to_json(self) -> dict[str, Any]:
+        """The question as plain dicts, lists, numbers and text."""
         return {
             **self.rules.to_json(),
             "rows": self.shape[0],
@@ -145,6 +186,7 @@ class Question(Shown):
             "start": self.start and self.start.to_json(),
             **self._cards(),
             "goal": self.goal.to_json(),
+            "tile": self.goal.to_json()["tile"],
             "max_moves": self.moves,
             "spawns": self.spawns,
         }
@@ -164,7 +206,7 @@ def checked_draws(dealer: Dealer, stock: Stock, top: int) -> dict[Ranks, Stock]:
 
 
 def ask(
-    board: Board | Source,
+    board: Board | Source | AnyShape,
     *,
     tile: int | None = None,
     goal: Board | Source | None = None,
@@ -174,45 +216,77 @@ def ask(
     spawns: Spawns = "helpful",
     deck: Iterable[int] | None = None,
     next: int | Iterable[int] | None = None,
-    shape: tuple[int, int] | None = None,
+    shape: AnyShape | None = None,
     notation: str | None = None,
 ) -> Question:
-    """Pose a question: from `board`, or from `new:ROWSxCOLS`, can the goal be reached within `moves`?
+    """Pose a question: can a goal be reached within some moves? `decide` answers it.
 
-    The goal is any of: a `tile` (that one or a larger); `goal`, a board in which `?` stands for any cell; game `over`.
-    `spawns` is `helpful`, `none`, `hostile`, a script file, or a list with a (row, column, value) for each move.
-    In Threes!, `deck` lists the cards still to come, and `next` is the hint. `shape` and `notation` are `read_board`'s.
+    Parameters
+    ----------
+    board
+        A `Board`, its text or its file. A shape such as `"3x3"` stands for any legal opening.
+    tile
+        The goal is this tile, or a larger one.
+    goal
+        The goal is this board, in which `?` stands for any cell.
+    over
+        The goal is that the game is over.
+    moves
+        The most that may be made. Default: as many as it takes.
+    game
+        A game's name, or its `Rules`.
+    spawns
+        `helpful`, `none`, `hostile`, a script file, or a list with a (row, column, value) for each move.
+    deck, next
+        In Threes!, the cards still to come, and the hint.
+    shape, notation
+        As in `read_board`.
 
+    Returns
+    -------
+    Question
+        It prints as a sentence.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask
     >>> print(ask("new:3x3", tile=16, moves=5))
     a tile of 16 or more within 5 moves, in 2048 on 3x3 with helpful spawns, from some legal opening
     """
     rules = get_rules(game)
     require_recordable(rules)
-    start, shape = _start(board, rules, shape, notation)
-    rules.opening_sizes(*shape)  # no record can name a shape that is too small for its game
+    start, size = _start(board, rules, shape, notation)
+    rules.opening_sizes(*size)  # no record can name a shape that is too small for its game
     if isinstance(goal, str) and goal.strip().lower() in ("over", "game over"):
         goal, over = None, True
     if tile is None and goal is None and not over:
-        raise InputError("give a goal: a tile (--tile T), a board or pattern (--goal PATTERN), or game over (--over)")
+        raise InputError(
+            f"give a goal: a tile ({arg('tile', metavar='T')}), a board or pattern ({arg('goal', metavar='PATTERN')}), "
+            f"or game over ({arg('over', True)})"
+        )
     with place("the goal"):
         rank = 0 if tile is None else rules.tiles.rank(whole_number(tile, "the tile", 1))
-        pattern = None if goal is None else _pattern(goal, rules, shape, notation)
+        pattern = None if goal is None else _pattern(goal, rules, size, notation)
     moves = None if moves is None else whole_number(moves, "moves", 0)
-    name, script = _spawns(spawns, rules, shape)
+    name, script = _spawns(spawns, rules, size)
     if name == "scripted" and script and (moves is None or moves > len(script.spawns)):
         warnings.warn(
             f"the script ends after {plural(len(script.spawns), 'move')}; later ones spawn nothing", stacklevel=2
         )
     return _with_cards(
-        Question(rules, shape, start, Goal(rules, rules.on(*shape), rank, pattern, bool(over)), moves, name, script),
+        Question(rules, size, start, Goal(rules, rules.on(*size), rank, pattern, bool(over)), moves, name, script),
         deck,
         next,
     )
 
 
 def _start(
-    board: Board | Source, rules: Rules, shape: tuple[int, int] | None, notation: str | None
+    board: Board | Source | AnyShape, rules: Rules, shape: AnyShape | None, notation: str | None
 ) -> tuple[Board | None, tuple[int, int]]:
+    if isinstance(board, str) and _SHAPE.fullmatch(board) and not os.path.isfile(board):
+        board = f"new:{board}"
+    elif isinstance(board, tuple) and board and isinstance(board[0], Integral):
+        board = "new:{}x{}".format(*sides(board))
     if isinstance(board, str) and (opened := opening_shape(board, shape)):
         return None, opened
     with place("the start"):
@@ -224,7 +298,7 @@ def _start(
 
 def _pattern(goal: Board | Source, rules: Rules, shape: tuple[int, int], notation: str | None) -> Pattern:
     if isinstance(goal, str) and notation is None and len(goal) < 9 and is_number(goal.strip()):
-        raise InputError(f"this is no board or pattern; for a tile, write --tile {goal.strip()}")
+        raise InputError(f"this is no board or pattern; for a tile, write {arg('tile', metavar=goal.strip())}")
     if isinstance(goal, str | os.PathLike):
         try:
             return read_pattern(goal, rules, shape=shape, notation=notation)
@@ -271,7 +345,8 @@ def _with_cards(question: Question, deck: Iterable[int] | None, hint: int | Iter
     if not isinstance(dealer, CardDealer) or start is None or question.script:
         if deck is None and hint is None:
             return question
-        raise InputError(f"--deck and --next do not apply to {'an opening' if start is None else 'these spawns'}")
+        subject = "an opening" if start is None else "these spawns"
+        raise InputError(f"{arg('deck')} and {arg('next')} do not apply to {subject}")
     deck, hint = checked_cards(question.rules, start, deck, hint)
     return replace(question, deck=deck, next=hint)
 

@@ -1,7 +1,7 @@
 """An answer with its evidence, and a finished formula with its DIMACS text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +10,7 @@ from toolkit._results import Result, Table, YesOrNo, facts, plural
 from toolkit.errors import CheckFailed, InputError
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, write_text
-from toolkit.games import Board, Record
+from toolkit.games import Board, Record, Rules
 from toolkit.replay.timeline import Timeline
 from toolkit.sat.circuit import FALSE, Literal
 from toolkit.sat.encoder import Encoder
@@ -24,19 +24,51 @@ _BOARDS_SHOWN = 12
 
 @dataclass(frozen=True)
 class Answer(YesOrNo):
-    """`answer` is `yes`, `no` or `unknown`. A yes has passed the referee.
+    """Whether a goal can be reached, from `decide`. A yes is true, a no is false, and an unknown is neither.
 
-    Against hostile spawns, `record` is the game in which the dealer holds out longest against the `strategy`.
+    Attributes
+    ----------
+    question
+        What was asked.
+    answer
+        `yes`, `no` or `unknown`. A yes has passed the referee.
+    reason
+        In words.
+    solver
+        The one that answered.
+    seconds
+        How long it took.
+    record
+        The game of a yes. Against hostile spawns, that in which the dealer holds out longest against the `strategy`.
+    board
+        Where the record ends.
+    strategy
+        Of a yes against hostile spawns.
+    ruled_out
+        The most moves that were shown not to suffice.
+    variables, clauses
+        The size of the formula.
+    positions
+        How many the direct search met.
+    proof_moves
+        The written proof refutes the formula for this many moves.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask, decide
+    >>> found = decide(ask("2 2/. .", tile=4, moves=1))
+    >>> found.answer, found.moves
+    ('yes', 1)
     """
 
     question: Question
     answer: str
     reason: str
     solver: str
-    seconds: float
+    seconds: float = field(compare=False)
     record: Record | None = None
     board: Board | None = None  # where the record ends
-    strategy: Strategy | None = None
+    strategy: Strategy | None = field(default=None, compare=False)
     ruled_out: int | None = None  # the most moves that were shown not to suffice
     variables: int | None = None
     clauses: int | None = None
@@ -44,7 +76,23 @@ class Answer(YesOrNo):
     proof_moves: int | None = None  # the written proof refutes the formula for this many moves
 
     @property
+    def rules(self) -> Rules:
+        """Those of the question."""
+        return self.question.rules
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """That of the question."""
+        return self.question.shape
+
+    @property
+    def tile(self) -> int | None:
+        """The one that was asked for, if any."""
+        return self.question.tile
+
+    @property
     def moves(self) -> int | None:
+        """How many the `record` has."""
         return None if self.record is None else len(self.record.moves)
 
     @property
@@ -100,7 +148,7 @@ class Answer(YesOrNo):
             fewest = ", and no fewer" if self.shortest and self.moves else ""
             return f"yes, {'within' if self.strategy else 'in'} {plural(self.moves, 'move')}{fewest}"
         if self.answer == "unknown" and self.ruled_out is not None:
-            return f"unknown, but not within {plural(self.ruled_out, 'move')}"
+            return f"unknown: it takes more than {plural(self.ruled_out, 'move')}, if it can be done at all"
         return self.answer
 
     def to_json(self) -> dict[str, Any]:
@@ -124,17 +172,27 @@ class Answer(YesOrNo):
 
 
 class Encoding(Result):
-    """A formula that is satisfiable, or as a QBF true, exactly if the answer to its question is yes."""
+    """A formula that is satisfiable, or as a QBF true, exactly if the answer to its question is yes. `encode` makes it.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask, encode
+    >>> encoding = encode(ask("2 2/. .", tile=8, moves=3))
+    >>> f"p cnf {encoding.variables} {len(encoding.clauses)}" in encoding.dimacs()
+    True
+    """
 
     def __init__(self, encoder: Encoder) -> None:
         self.question, self._encoder, self._formula = encoder.question, encoder, encoder.formula
 
     @property
     def variables(self) -> int:
+        """How many there are."""
         return self._formula.variables
 
     @property
     def clauses(self) -> list[Sequence[Literal]]:
+        """Each a list of literals."""
         return self._formula.clauses
 
     @property
@@ -167,6 +225,7 @@ class Encoding(Result):
         return self._formula.dimacs(self._comments(), quantified=self.question.hostile)
 
     def write(self, path: Source) -> None:
+        """Write its DIMACS text to a file."""
         write_text(path, self.dimacs())
 
     def _comments(self) -> Iterator[str]:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from toolkit._arguments import arg
 from toolkit.errors import TooLarge, Unsupported
 from toolkit.games import Rules, Tiles, Topology, slide_one_step, slide_to_wall
 from toolkit.games.board import Line
@@ -48,7 +49,7 @@ def direct_search_advised() -> Iterator[None]:
     try:
         yield
     except Unsupported as reason:
-        raise Unsupported(f"{reason}. The direct search (--solver direct) asks less of the rules") from None
+        raise Unsupported(f"{reason}. The direct search ({arg('solver', 'direct')}) asks less of the rules") from None
 
 
 def lane_lengths(topology: Topology) -> dict[str, tuple[int, ...]]:

@@ -29,9 +29,25 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Branch:
-    """On `board`, with the next tile known to be among `hint`, play `slide`.
+    """One decision of a `Strategy`.
 
-    `replies` has a branch for each spawn and hint that may follow, except where the spawn meets the goal.
+    Attributes
+    ----------
+    board
+        The position.
+    hint
+        The values that the next tile may have.
+    slide
+        What to play.
+    replies
+        A branch for each spawn and hint that may follow, except where the spawn meets the goal.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask, decide
+    >>> (branch,) = decide(ask("2 2/. .", tile=4, moves=1, spawns="hostile")).strategy.first
+    >>> branch.slide in "LR", branch.replies
+    (True, ())
     """
 
     board: Board
@@ -50,12 +66,25 @@ class Branch:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Strategy(Shown):
-    """A branch for each start and first hint that does not meet the goal at once. Equal subtrees are one object."""
+    """A way to reach a goal against every spawn. Equal subtrees are one object.
+
+    Parameters
+    ----------
+    first
+        A `Branch` for each start and first hint that does not meet the goal at once.
+
+    Examples
+    --------
+    >>> from toolkit.sat import ask, decide
+    >>> decide(ask("2 2/4 .", tile=8, spawns="hostile"), shortest=True).strategy.moves
+    2
+    """
 
     first: tuple[Branch, ...]
 
     @property
     def moves(self) -> int:
+        """The most that it needs."""
         return max((branch.moves for branch in self.first), default=0)
 
     @cached_property
@@ -151,7 +180,27 @@ def longest_game(question: Question, strategy: Strategy) -> Record:
 
 
 def write_strategy(strategy: Strategy, path: Source) -> None:
-    """Write JSON with one branch on each line. A branch names its replies by their places, and comes after them."""
+    """Write a strategy as JSON, with one branch on each line.
+
+    A branch names its replies by their places, and comes after them.
+
+    Parameters
+    ----------
+    strategy
+        That of an `Answer`.
+    path
+        The file.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.sat import ask, decide, write_strategy
+    >>> strategy = decide(ask("2 2/. .", tile=4, moves=1, spawns="hostile")).strategy
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_strategy(strategy, file := pathlib.Path(folder, "strategy.json"))
+    ...     "slide" in file.read_text()
+    True
+    """
     if not isinstance(strategy, Strategy):
         raise InputError(f"expected a strategy, not {strategy!r}; only a yes against hostile spawns has one")
     number = {branch: index for index, branch in enumerate(strategy.branches)}
@@ -169,7 +218,30 @@ def write_strategy(strategy: Strategy, path: Source) -> None:
 
 
 def read_strategy(source: Source, game: str | Rules = "2048") -> Strategy:
-    """Read what `write_strategy` wrote. This checks only the form; `check_strategy` judges the play."""
+    """Read what `write_strategy` wrote.
+
+    Parameters
+    ----------
+    source
+        The file.
+    game
+        The name or the `Rules` of its game.
+
+    Returns
+    -------
+    Strategy
+        Reading checks only the form; `check_strategy` judges the play.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.sat import ask, decide, read_strategy, write_strategy
+    >>> strategy = decide(ask("2 2/4 .", tile=8, moves=2, spawns="hostile")).strategy
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_strategy(strategy, file := pathlib.Path(folder, "strategy.json"))
+    ...     read_strategy(file).moves
+    2
+    """
     rules = get_rules(game)
     with place(source_name(source)):
         stored = _stored(plain_text(read_bytes(source)))

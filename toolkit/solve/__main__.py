@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolkit._cli import Command, Reply, cards, check_not_empty, collecting_seldom
+from toolkit._cli import Command, Reply, cards, check_not_empty, collecting_seldom, tile
 from toolkit.errors import InputError
 from toolkit.formats import write_record
 from toolkit.formats.text import check_outputs
@@ -14,10 +14,10 @@ from toolkit.solve import solve
 
 EXAMPLES = """
   python -m toolkit.solve 2 3
-  python -m toolkit.solve 3 3 --objective win:512 --p4 0.25
+  python -m toolkit.solve 3x3 --tile 512 --p4 0.25
   python -m toolkit.solve 2 2 --exact --verify
   python -m toolkit.solve 3 3 --store tables
-  python -m toolkit.solve 3 3 --store tables --board "2 4 ./16 8 2/64 . ."
+  python -m toolkit.solve --store tables --board "2 4 ./16 8 2/64 . ."
   python -m toolkit.solve 2 5 --objective score --store tables --memory 4G --cluster local
   python -m toolkit.solve 2 2 --game threes --board "3 1/6 ." --deck 1 2 2 3 --next 2
   python -m toolkit.solve 2 4 --objective max-score -o best.txt
@@ -26,7 +26,7 @@ EXAMPLES = """
 
 def _parser() -> Command:
     command = Command("toolkit.solve", __doc__, EXAMPLES)
-    command.add_shape()
+    command.add_shape(optional=True)
     command.add_rules()
     command.add_bonus_odds()
     add = command.add_argument
@@ -37,6 +37,7 @@ def _parser() -> Command:
         help="score, win:TILE, guarantee, extremes (max-score and min-score) or all; several with commas. "
         "Default: all, or what the store holds",
     )
+    add("--tile", type=tile, metavar="T", help="the same as --objective win:T")
     add("--board", metavar="BOARD", help="start here, and show each slide's value: a file, - or the board itself")
     command.add_notation()
     add("--exact", action="store_true", help="compute in fractions; for tiny games")
@@ -60,6 +61,7 @@ def _answer(args: Namespace) -> Reply:
         args.cols,
         Command.rules(args),
         objective=args.objective,
+        tile=args.tile,
         board=args.board,
         deck=cards(args.deck, glued=True),
         next=cards(args.next),

@@ -4,6 +4,7 @@ import warnings
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from toolkit._arguments import arg, worded
 from toolkit._engine.disk_run import DiskRun
 from toolkit._engine.estimate import Estimate, layer_progress
 from toolkit._engine.problem import Problem
@@ -21,7 +22,10 @@ if TYPE_CHECKING:
     from toolkit._engine.worker import Pool
 
 KIND = "values"
-REMEDY = "The command that made it computes that again with --repair"
+
+
+def _remedy() -> str:
+    return f"The {worded(python='call', command='command')} that made it computes that again with {arg('repair', True)}"
 
 
 def described(
@@ -48,7 +52,9 @@ def check_holds(store: Store, solver: Solver, names: tuple[str, ...], start: Giv
             "choose another folder"
         )
     if start is None and job["board"] is not None:
-        raise InputError(f"the store {store.name} holds only what follows one board; give --board, or another folder")
+        raise InputError(
+            f"the store {store.name} holds only what follows one board; give {arg('board')}, or another folder"
+        )
     store.check()
 
 
@@ -64,7 +70,7 @@ def with_store(
             warnings.warn(f"this needs no tables, so {store.name} was not written", stacklevel=3)
             return TableSet(solver, solver.solved(start)), None
     else:
-        store.place = store.place._replace(remedy=REMEDY)
+        store.place = store.place._replace(remedy=_remedy())
         check_holds(store, solver, names, start)
     tables, by_name = (
         TableSet(solver, stored_tables(store, solver.rules.on(*solver.shape)), store),
@@ -83,7 +89,11 @@ def _written(solver: Solver, run: DiskRun, names: tuple[str, ...], start: Given 
     wanted = described(problem, names, aims, start)
     if store.job and sorted(store.job["objectives"]) == sorted(names):
         wanted["objectives"] = store.job["objectives"]
-    check_job(store, wanted, "--repair needs the arguments that made it" if store.summary else "choose another folder")
+    check_job(
+        store,
+        wanted,
+        f"{arg('repair', True)} needs the arguments that made it" if store.summary else "choose another folder",
+    )
     cost = limits.stored_cost(problem, aims)
     shortage = "" if solver.force else run.shortage(cost)
     if shortage and start is None and is_regular(solver.rules):
@@ -113,7 +123,7 @@ def _written(solver: Solver, run: DiskRun, names: tuple[str, ...], start: Given 
         )
         openings = row and {aim.name: float(value) for aim, value in zip(aims, row, strict=True)}
         store.finish({"nodes": int(size.states), "openings": openings})
-    store.place = store.place._replace(remedy=REMEDY)
+    store.place = store.place._replace(remedy=_remedy())
     return True
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from toolkit._arguments import arg
 from toolkit._budget import Budget
 from toolkit._engine.packing import Floats
 from toolkit._engine.resources import BASE_MEMORY, memory_budget, size_text
@@ -126,11 +127,14 @@ class Horizon:
                         show(rows := rows + made)
                         budget.check()
                 except (OutOfBudget, MemoryError) as error:
-                    memory = f"it needs more than the budget of {size_text(self._budget)}, which --memory SIZE sets"
+                    memory = (
+                        f"it needs more than the budget of {size_text(self._budget)}, which "
+                        f"{arg('memory', metavar='SIZE')} sets"
+                    )
                     raise OutOfBudget(
                         f"looking {plural(depth, 'move')} ahead from {start.board.inline()} stopped: "
                         f"{memory if isinstance(error, MemoryError) else error}. "
-                        + (f"--moves {done} fits" if done and self.rank else "Give fewer --moves")
+                        + (f"{arg('moves', done)} fits" if done and self.rank else f"Give fewer {arg('moves')}")
                     ) from None
                 depth, done = min(moves, depth + max(1, (depth - fewest) // 2)), depth
         return self._outlook(start, low, low, moves, moves)

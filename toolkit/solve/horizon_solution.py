@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import isclose
 from typing import Any
 
+from toolkit._arguments import worded
 from toolkit._results import plural
 from toolkit.errors import CheckFailed, IllegalStep, InputError, TooLarge
 from toolkit.formats.records import can_be_named
@@ -165,16 +166,19 @@ def _analysis(rules: Rules, start: Given, outlooks: Mapping[Objective, Outlook],
 def way_out(rules: Rules, start: Given, rank: int) -> str:
     """The command that answers on a board that is too large to solve."""
     tile = rules.tiles.label(rank)
+    call = f"toolkit.endgame.endgame(board, {tile}, game) gives proved bounds on the chance of a {tile}."
     if not can_be_named(rules):
-        return f"toolkit.endgame.endgame(board, {tile}, rules) gives proved bounds on the chance of a {tile}."
+        return call
     words = [f'python -m toolkit.endgame "{start.board.inline()}" --tile {tile}']
     words += [f"--game {rules.name}"] * (rules.name != "2048")
     words += [
         " ".join([flag, *map(str, cards)]) for flag, cards in (("--deck", start.deck), ("--next", start.next)) if cards
     ]
-    return (
-        f"This gives proved bounds on the chance of a {tile}, and with --moves K the exact chance within K moves"
-        f"{'. Add the same options for the rules' * bool(rules.parameters)}:\n{' '.join(words)}"
+    return worded(
+        python=call,
+        command=f"This gives proved bounds on the chance of a {tile}, and with --moves K the exact "
+        "chance within K moves"
+        f"{'. Add the same options for the rules' * bool(rules.parameters)}:\n{' '.join(words)}",
     )
 
 

@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from toolkit._arguments import arg
 from toolkit._engine.estimate import Estimate, estimate
 from toolkit._engine.moves import Afterstates
 from toolkit._engine.problem import Problem
-from toolkit._engine.resources import BASE_MEMORY, BYTES_PER_STATE, FLOAT_BYTES, INTEGER_BYTES, Cost, size_text
+from toolkit._engine.resources import (
+    BASE_MEMORY,
+    BYTES_PER_STATE,
+    FLOAT_BYTES,
+    INTEGER_BYTES,
+    Cost,
+    overruling,
+    size_text,
+)
 from toolkit.errors import TooLarge
 from toolkit.solve.objectives import Objective, win
 
@@ -80,7 +89,8 @@ def _headline(problem: Problem) -> str:
 
 def too_large_to_store(problem: Problem, cost: Cost, shortage: str) -> TooLarge:
     return TooLarge(
-        f"{_headline(problem)}\nIt would take {cost}, and {shortage}.\n--force starts in spite of the estimate."
+        f"{_headline(problem)}\nIt would take {cost}, and {shortage}.\n{arg('force', True)} starts in "
+        "spite of the estimate."
     )
 
 
@@ -89,14 +99,17 @@ def too_large(problem: Problem, objectives: Sequence[Objective], memory: int, ke
     about = "about" if nodes.complete else "more than"
     if not is_packable(problem):
         top = "any size" if problem.endless else problem.rules.tiles.label(problem.made_rank)
-        lines.append(f"Its tiles may reach {top}, too large to be packed.")
+        lines.append(
+            f"Its tiles may reach {top}, and the solver holds only boards that fit 64 bits. A smaller "
+            "board, or the chance of a smaller tile, may fit."
+        )
     elif (needed := memory_needed(problem, objectives, nodes, keep)) > memory:
         lines.append(f"It would need {about} {size_text(needed)} of memory, and the budget is {size_text(memory)}.")
     if target := _largest_target(problem, memory, keep):
-        lines.append(f"--objective win:{target} would fit.")
+        lines.append(arg("objective", f"win:{target}") + " would fit.")
     if is_packable(problem):
-        lines.append(f"With --store DIR it would take {stored_cost(problem, objectives)}.")
-        lines.append("--memory SIZE sets the budget, and --force starts in spite of the estimate.")
+        lines.append(f"With {arg('store', metavar='DIR')} it would take {stored_cost(problem, objectives)}.")
+        lines.append(overruling())
     return TooLarge("\n".join(lines))
 
 

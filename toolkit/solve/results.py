@@ -25,7 +25,20 @@ PERCENTILES = (1, 10, 50, 90, 99)
 
 @dataclass(frozen=True, repr=False)
 class Figures(Result):
-    """Each figure comes from the best play for that figure alone. One that was not asked for is None."""
+    """What the best play achieves. Each figure has its own best play, and is None unless it was asked for.
+
+    Attributes
+    ----------
+    rules
+        The game.
+
+    Examples
+    --------
+    >>> from toolkit.solve import solve
+    >>> figures = solve("2x2").analyse("4 4/2 .").slides["L"]
+    >>> figures.win_probability[8]
+    1.0
+    """
 
     rules: Rules
     _values: Mapping[Objective, Any]
@@ -45,6 +58,7 @@ class Figures(Result):
 
     @property
     def expected_score(self) -> Number | None:
+        """The best mean score, with random spawns."""
         return self._figure("expected_score")  # type: ignore[no-any-return]
 
     @property
@@ -54,14 +68,17 @@ class Figures(Result):
 
     @property
     def guaranteed_tile(self) -> int | None:
+        """The largest tile that can be forced, against hostile spawns."""
         return self._figure("guaranteed_tile")  # type: ignore[no-any-return]
 
     @property
     def max_score(self) -> int | None:
+        """The highest score of any game."""
         return self._figure("max_score")  # type: ignore[no-any-return]
 
     @property
     def min_score(self) -> int | None:
+        """The lowest score of any finished game."""
         return self._figure("min_score")  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
@@ -113,10 +130,30 @@ class Figures(Result):
 
 @dataclass(frozen=True, repr=False)
 class Analysis(Figures):
-    """The figures of a board, and in `slides` those of each legal slide. `best` holds each objective's best slides.
+    """The `Figures` of one board, and of each of its slides.
 
-    In Threes! without a given hint, `hints` has an analysis for each, with its `next` and its `probability`.
-    `slides` and `best` then describe a player who must choose before the hint shows.
+    Attributes
+    ----------
+    rules
+        The game.
+    board
+        With the player to move.
+    slides
+        The `Figures` after each legal slide.
+    best
+        For each objective, its best slides.
+    next, probability
+        Of a hint of Threes!.
+    hints
+        In Threes! without a given hint, an analysis for each. `slides` and `best` then describe a player who must
+        choose before the hint shows.
+
+    Examples
+    --------
+    >>> from toolkit.solve import solve
+    >>> analysis = solve("2x2").analyse("4 4/2 .")
+    >>> sorted(analysis.slides), analysis.guaranteed_tile
+    (['D', 'L', 'R'], 8)
     """
 
     board: Board
@@ -205,7 +242,23 @@ def keyed(rules: Rules, values: Mapping[Objective, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Distribution(Result):
-    """The probability of each final score, and of each largest tile. With `games`, the shares among so many."""
+    """How the games of a policy end.
+
+    Attributes
+    ----------
+    scores
+        From each final score to its probability.
+    tiles
+        From each largest tile to its probability.
+    games
+        If these are the shares among sampled games, how many. Else None.
+
+    Examples
+    --------
+    >>> from toolkit.solve import solve
+    >>> round(solve("2x2").distribution().expected_score, 6)
+    66.964149
+    """
 
     scores: dict[int, Number] = field(repr=False)
     tiles: dict[int, Number]
@@ -227,14 +280,17 @@ class Distribution(Result):
 
     @property
     def status(self) -> str:
+        """`exhaustive`, or `estimate` for sampled games."""
         return "exhaustive" if self.games is None else "estimate"
 
     @property
     def expected_score(self) -> Number:
+        """The mean of the final score."""
         return sum(score * probability for score, probability in self.scores.items())
 
     @property
     def standard_deviation(self) -> float:
+        """Of the final score."""
         mean = self.expected_score
         return sqrt(sum((score - mean) ** 2 * probability for score, probability in self.scores.items()))
 
@@ -294,17 +350,34 @@ class Distribution(Result):
 
 @dataclass(frozen=True)
 class Evaluation(Result):
-    """How a user's `policy` does, beside the `optimum` of each figure."""
+    """How a policy of yours does, beside the best play.
+
+    Attributes
+    ----------
+    policy
+        The `Distribution` of its endings.
+    optimum
+        The `Figures` of the best play.
+
+    Examples
+    --------
+    >>> from toolkit.solve import solve
+    >>> found = solve("2x2").evaluate(lambda state, directions: directions[0])
+    >>> found.expected_score < found.optimum.expected_score
+    True
+    """
 
     policy: Distribution
     optimum: Figures
 
     @property
     def expected_score(self) -> Number:
+        """That of the policy."""
         return self.policy.expected_score
 
     @property
     def win_probability(self) -> dict[int, Number]:
+        """The policy's chance of each tile."""
         kind = Fraction if isinstance(self.expected_score, Fraction) else float
         return {tile: kind(self.policy.chance_of(tile)) for tile in self.optimum.win_probability or self.policy.tiles}
 

@@ -32,10 +32,24 @@ Hinted = int | Iterable[int] | None
 
 @dataclass(frozen=True, repr=False)
 class Solution(Figures):
-    """The figures of a game's start, and the tables behind them. `analysis` is that of a given board.
+    """The `Figures` of a game's start, and the tables behind them. `solve` makes it.
 
-    An `objective` of a method names one of `objectives`; the default is the first. A board outside the tables is
-    solved when it is met. From a board, a 2048 score counts what is still to come; a Threes! score is the final one.
+    An `objective` of a method names one of `objectives`; the default is the first. A board outside the tables is solved
+    when it is met. From a board, a 2048 score counts what is still to come; a Threes! score is the final one.
+
+    Attributes
+    ----------
+    rules, shape
+        The game, and its rows and columns.
+    analysis
+        That of the given board, if there is one.
+
+    Examples
+    --------
+    >>> from toolkit.solve import solve
+    >>> solution = solve("2x2", tile=16)
+    >>> solution.value("8 8/2 ."), solution.objectives
+    (1.0, ('win:16',))
     """
 
     shape: tuple[int, int]
@@ -54,6 +68,7 @@ class Solution(Figures):
 
     @property
     def objectives(self) -> tuple[str, ...]:
+        """The names of those that it has values for."""
         return tuple(aim.name for aim in self._values)
 
     def _aim(self, objective: str | None) -> Objective:
@@ -68,6 +83,7 @@ class Solution(Figures):
         return analysis(self._tables.lookahead(start), start, self._tables.solver.exact)
 
     def value(self, board: Any, objective: str | None = None, *, deck: Cards = None, next: Hinted = None) -> Number:
+        """That of a board, with the player to move and the best play."""
         aim = self._aim(objective)
         return self.analyse(board, deck=deck, next=next)._values[aim]  # type: ignore[no-any-return]
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from toolkit._arguments import arg
 from toolkit._engine.estimate import Estimate, layer_progress
 from toolkit._engine.moves import MoveModel, move_model
 from toolkit._engine.problem import Problem, opening_classes
-from toolkit._engine.resources import BASE_MEMORY, BUFFER_SLACK, size_text
+from toolkit._engine.resources import BASE_MEMORY, BUFFER_SLACK, size_text, stopped_by_memory
 from toolkit._engine.values import Layer, Tables
 from toolkit._progress import brief_interrupt, progress_display
 from toolkit.errors import OutOfBudget, TooLarge
@@ -110,7 +111,9 @@ class Solver:
             nodes = list(self._counted(islice(found, most + 1), f"{problem}, forward"))
             nodes = nodes if len(nodes) <= most else None
         if nodes is None and self.exact:
-            raise TooLarge(f"{problem} has more than {most:,} {problem.model.nodes}, the limit for --exact")
+            raise TooLarge(
+                f"{problem} has more than {most:,} {problem.model.nodes}, the limit for {arg('exact', True)}"
+            )
         if nodes is None:
             raise limits.too_large(problem, self.objectives, self.memory, False)
         nodes.sort(key=lambda node: -node.board.tile_sum)
@@ -143,7 +146,9 @@ class Solver:
                     if layer:
                         sink(tile_sum, layer)
         except MemoryError:
-            raise OutOfBudget(f"{problem} ran out of memory; try --objective win:TILE with a lower tile") from None
+            raise OutOfBudget(
+                f"{problem} ran out of memory; try {arg('objective', 'win:TILE')} with a lower tile"
+            ) from None
         return int(size.states)
 
     def _forward(self, problem: Problem, keep: bool) -> dict[int, "Nodes"]:
@@ -171,10 +176,7 @@ class Solver:
         return nodes
 
     def _over_budget(self, problem: Problem, need: str) -> OutOfBudget:
-        return OutOfBudget(
-            f"{problem} stopped: the budget is {size_text(self.memory)}, and {need}. "
-            "--memory SIZE sets it, and --store DIR needs far less"
-        )
+        return stopped_by_memory(problem, self.memory, need)
 
 
 class TableSet:

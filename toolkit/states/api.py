@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from toolkit._arguments import arg, goal_tile
 from toolkit._engine.disk_run import DiskRun
 from toolkit._engine.estimate import Estimate, estimate, layer_progress
 from toolkit._engine.problem import Problem, Tally, opening_classes
@@ -18,6 +19,7 @@ from toolkit.errors import OutOfBudget, TooLarge
 from toolkit.formats.text import Source
 from toolkit.games import Rules
 from toolkit.games.dealers import Hint, Stock
+from toolkit.games.shapes import takes_shape
 from toolkit.states.results import Layer, LayerCounts, StateCounts, TileCount
 
 if TYPE_CHECKING:
@@ -29,12 +31,13 @@ KIND = "states"  # of a store
 MAX_GRAPH_STATES = 250_000
 
 
+@takes_shape
 def count_states(
     rows: int,
     cols: int,
     game: str | Rules = "2048",
     *,
-    target: int | None = None,
+    tile: int | None = None,
     max_sum: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -42,20 +45,56 @@ def count_states(
     progress: bool = True,
     store: Source | None = None,
     cluster: Any = None,
+    target: int | None = None,
 ) -> StateCounts:
-    """Count every state that play can reach, on up to 16 cells. A state of Threes! is a board, a deck and a hint.
+    """Count every state that play can reach, on up to 16 cells.
 
-    Boards that hold `target`, or whose tiles add up to more than `max_sum`, are neither counted nor expanded.
-    `threads` defaults to all cores, and `memory` to half of what is free. A job whose estimate passes the
-    budget raises `TooLarge`, unless `force` is set; one that outgrows it on the way raises `OutOfBudget`.
-    With the folder `store`, the layers go to disk, and the same call resumes. `cluster` does that work on Dask:
-    it is `"local"`, a scheduler's address, or a client.
+    A *state* is a position with the player to move. In Threes! it is a board, a deck and a hint.
 
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+    game
+        A game's name, or its `Rules`.
+    tile
+        Boards that hold it are neither counted nor played on.
+    max_sum
+        The same for boards whose tiles add up to more.
+    threads
+        Default: all cores.
+    memory
+        Bytes, or a size such as `"2G"`. Default: half of what is free. A job whose estimate passes it raises
+        `TooLarge`, and one that outgrows it on the way raises `OutOfBudget`.
+    force
+        Start in spite of the estimate.
+    progress
+        Whether a long run shows a progress bar.
+    store
+        A folder. The layers then go to disk, and the same call resumes.
+    cluster
+        Work on Dask: `"local"`, a scheduler's address, or a client.
+    target
+        An older name of `tile`.
+
+    Returns
+    -------
+    StateCounts
+        In total, and for each tile sum.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States by Exhaustive Enumeration, jdlm.info, 2017. S. Yamashita,
+    github.com/shuymst/solving_2048_on_3x3_board.
+
+    Examples
+    --------
+    >>> from toolkit.states import count_states
     >>> counts = count_states(2, 2, progress=False)
     >>> counts.states, counts.dead, counts.afterstates, counts.raw_states
     (110, 36, 67, 662)
     """
-    problem = Problem.checked(rows, cols, game, target, max_sum)
+    problem = Problem.checked(rows, cols, game, goal_tile(tile, target=target), max_sum)
     if store is None and cluster is None:
         # All else waits until the sweep is done, because the other cores idle between its layers.
         tallies = [layer.tally for layer in _start(problem, threads, memory, force, progress, listing=False)]
@@ -70,24 +109,39 @@ def count_states(
     )
 
 
+@takes_shape
 def state_layers(
     rows: int,
     cols: int,
     game: str | Rules = "2048",
     *,
-    target: int | None = None,
+    tile: int | None = None,
     max_sum: int | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
     force: bool = False,
     progress: bool = False,
+    target: int | None = None,
 ) -> Iterator[Layer]:
-    """Yield the states that `count_states` counts, by rising tile sum. Their order never depends on `threads`.
+    """The states that `count_states` counts, by rising tile sum.
 
+    Parameters
+    ----------
+    rows, cols, game, tile, max_sum, threads, memory, force, progress, target
+        As in `count_states`.
+
+    Returns
+    -------
+    iterator of Layer
+        The order of the states never depends on `threads`.
+
+    Examples
+    --------
+    >>> from toolkit.states import state_layers
     >>> [board.values for board in next(state_layers(2, 2)).boards()]
     [[[0, 0], [2, 2]], [[0, 2], [2, 0]]]
     """
-    problem = Problem.checked(rows, cols, game, target, max_sum)
+    problem = Problem.checked(rows, cols, game, goal_tile(tile, target=target), max_sum)
     return (_layer(layer, problem) for layer in _start(problem, threads, memory, force, progress, listing=True))
 
 
@@ -132,7 +186,7 @@ def _sweep(
                     check_next_layer(problem, layer.tally.tile_sum, layer.memory, held_before, memory)
                     held_before = layer.memory
         except MemoryError:
-            raise OutOfBudget(f"{problem} ran out of memory; try a lower --target or --max-sum") from None
+            raise OutOfBudget(f"{problem} ran out of memory; try a lower {arg('tile')} or {arg('max_sum')}") from None
 
 
 def _counts(tally: Tally, problem: Problem) -> LayerCounts:
@@ -158,9 +212,8 @@ def _stored_tallies(problem: Problem, run: DiskRun, force: bool, progress: bool)
             store.check(thoroughly=True)
             return [_tally(store.layers[tile_sum]) for tile_sum in sorted(store.layers)]
     elif not force and (shortage := run.shortage(cost)):
-        raise too_large(
-            problem, size, f"It would take {cost}, and {shortage}.", "--force starts in spite of the estimate."
-        )
+        advice = f"{arg('force', True)} starts in spite of the estimate."
+        raise too_large(problem, size, f"It would take {cost}, and {shortage}.", advice)
     from toolkit._engine.disk_sweep import forward
     from toolkit._engine.worker import Plan
 
@@ -180,22 +233,45 @@ def _tally(layer: StoredLayer) -> Tally:
     return Tally(layer.tile_sum, **(layer.counts or {}))
 
 
+@takes_shape
 def state_graph(
-    rows: int, cols: int, game: str | Rules = "2048", *, target: int | None = None, max_sum: int | None = None
+    rows: int,
+    cols: int,
+    game: str | Rules = "2048",
+    *,
+    tile: int | None = None,
+    max_sum: int | None = None,
+    target: int | None = None,
 ) -> "networkx.DiGraph[Any]":
-    """The states that `count_states` counts, as canonical boards, with an edge for each move between them.
+    """The states that `count_states` counts, with an edge for each move between them.
 
-    In Threes! a node is a `State`. A node has its `sum`, whether it is `dead`, and its probability as the `opening`.
-    An edge has `slides`, which maps each direction to the exact probability of the edge after that slide.
+    Parameters
+    ----------
+    rows, cols, game, tile, max_sum, target
+        As in `count_states`.
 
+    Returns
+    -------
+    networkx.DiGraph
+        A node is a canonical board, or in Threes! a `State`. It has its `sum`, whether it is `dead`, and its
+        probability as the `opening`. An edge has `slides`, which maps each direction to the exact probability of the
+        edge after that slide.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States by Exhaustive Enumeration, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.states import state_graph
     >>> state_graph(2, 2).number_of_nodes()
     110
     """
     import networkx
 
-    problem = Problem.checked(rows, cols, game, target, max_sum)
+    problem = Problem.checked(rows, cols, game, goal_tile(tile, target=target), max_sum)
     rules, model, layers, states = problem.rules, problem.model, [], 0
-    for layer in state_layers(rows, cols, rules, target=target, max_sum=max_sum):
+    for layer in state_layers(rows, cols, rules, tile=problem.target, max_sum=max_sum):
         states += layer.counts.states
         if states > MAX_GRAPH_STATES:
             raise TooLarge(

@@ -17,7 +17,23 @@ from toolkit.games.tiles import Tiles
 
 
 class TileCount(NamedTuple):
-    """The states whose largest tile is `tile`, and the dead ones among them."""
+    """The states with one largest tile.
+
+    Attributes
+    ----------
+    tile
+        That tile.
+    states
+        How many there are, up to symmetry.
+    dead
+        Those of them with no legal slide.
+
+    Examples
+    --------
+    >>> from toolkit.states import count_states
+    >>> count_states("2x2").by_largest_tile[0]
+    TileCount(tile=2, states=2, dead=0)
+    """
 
     tile: int
     states: int
@@ -26,7 +42,30 @@ class TileCount(NamedTuple):
 
 @dataclass(frozen=True)
 class LayerCounts:
-    """The states and afterstates with one tile sum. All counts but `raw_states` are up to symmetry."""
+    """The counts for one tile sum. All but `raw_states` are up to symmetry.
+
+    Attributes
+    ----------
+    sum
+        The tile sum.
+    states
+        Positions with the player to move.
+    dead
+        Those of them with no legal slide.
+    afterstates
+        Boards after a slide, and before its spawn.
+    raw_states
+        The states without symmetry.
+    by_largest_tile
+        A `TileCount` for each largest tile.
+
+    Examples
+    --------
+    >>> from toolkit.states import count_states
+    >>> first = count_states("2x2").layers[0]
+    >>> first.sum, first.states, first.raw_states
+    (4, 2, 6)
+    """
 
     sum: int
     states: int
@@ -44,7 +83,26 @@ class LayerCounts:
 
 @dataclass(frozen=True)
 class StateCounts(Result):
-    """An exhaustive count. Boards that hold the target are left out; `dead` boards are among the `states`."""
+    """An exhaustive count of a game's states. All figures but `raw_states` are up to symmetry.
+
+    Attributes
+    ----------
+    rules, shape
+        The game, and its rows and columns.
+    target
+        Boards that hold this tile are left out.
+    max_sum
+        So are those with a larger tile sum.
+    layers
+        The `LayerCounts`, by rising tile sum.
+
+    Examples
+    --------
+    >>> from toolkit.states import count_states
+    >>> counts = count_states("2x2")
+    >>> counts.states, counts.live, counts.dead
+    (110, 74, 36)
+    """
 
     rules: Rules
     shape: tuple[int, int]
@@ -53,31 +111,43 @@ class StateCounts(Result):
     layers: tuple[LayerCounts, ...] = field(repr=False)
 
     @property
+    def tile(self) -> int | None:
+        """The `target`."""
+        return self.target
+
+    @property
     def states(self) -> int:
+        """The positions with the player to move, dead ones too."""
         return sum(layer.states for layer in self.layers)
 
     @property
     def dead(self) -> int:
+        """The states with no legal slide."""
         return sum(layer.dead for layer in self.layers)
 
     @property
     def live(self) -> int:
+        """The states with a legal slide."""
         return self.states - self.dead
 
     @property
     def boards(self) -> int:
+        """The distinct boards. In Threes!, several states share one."""
         return sum(layer.boards for layer in self.layers)
 
     @property
     def afterstates(self) -> int:
+        """The boards after a slide, and before its spawn."""
         return sum(layer.afterstates for layer in self.layers)
 
     @property
     def raw_states(self) -> int:
+        """The states without symmetry."""
         return sum(layer.raw_states for layer in self.layers)
 
     @property
     def by_largest_tile(self) -> tuple[TileCount, ...]:
+        """A `TileCount` for each largest tile."""
         states: Counter[int] = Counter()
         dead: Counter[int] = Counter()
         for layer in self.layers:
@@ -85,6 +155,11 @@ class StateCounts(Result):
                 states[count.tile] += count.states
                 dead[count.tile] += count.dead
         return tuple(TileCount(tile, states[tile], dead[tile]) for tile in sorted(states))
+
+    @property
+    def status(self) -> str:
+        """Always `exhaustive`."""
+        return "exhaustive"
 
     def __str__(self) -> str:
         return parts_text(self._parts())
@@ -112,6 +187,7 @@ class StateCounts(Result):
         ]
 
     def layer_table(self) -> str:
+        """The counts of each layer, as text."""
         columns = ("sum", "states", "dead", "afterstates", "raw_states")
         rows = [[f"{getattr(layer, column):,}" for column in columns] for layer in self.layers]
         return text_table([columns, *rows], ">" * len(columns))
@@ -127,9 +203,10 @@ class StateCounts(Result):
             **self.rules.to_json(),
             "rows": self.shape[0],
             "cols": self.shape[1],
+            "tile": self.tile,
             "target": self.target,
             "max_sum": self.max_sum,
-            "status": "exhaustive",
+            "status": self.status,
             "live": self.live,
             **counts(self),
             "layers": [{"sum": layer.sum, **counts(layer)} for layer in self.layers],
@@ -138,7 +215,24 @@ class StateCounts(Result):
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """One state from each symmetry class with this tile sum. `ranks` has the shape (states, rows, columns)."""
+    """The states with one tile sum, one from each symmetry class. `state_layers` yields them.
+
+    Attributes
+    ----------
+    counts
+        Their `LayerCounts`.
+    ranks
+        An array of the shape (states, rows, columns).
+    tiles
+        The game's `Tiles`.
+
+    Examples
+    --------
+    >>> from toolkit.states import state_layers
+    >>> layer = next(state_layers("2x2"))
+    >>> layer.sum, layer.ranks.shape
+    (4, (2, 2, 2))
+    """
 
     counts: LayerCounts
     ranks: NDArray[np.uint8] = field(repr=False)
@@ -148,6 +242,7 @@ class Layer:
 
     @property
     def sum(self) -> int:
+        """The tile sum."""
         return self.counts.sum
 
     def boards(self) -> Iterator[Board]:

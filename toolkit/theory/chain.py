@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from toolkit._arguments import goal_tile
 from toolkit._results import Result, facts
 from toolkit.errors import TooLarge
 from toolkit.games import get_rules
@@ -23,32 +24,62 @@ MAX_EXACT_TARGET = 4096
 
 @dataclass(frozen=True)
 class Chain(Result):
-    """How many moves the bag takes to make the target. No real player does better on average.
+    """How many moves it takes to make a tile if there is no board, and all equal tiles merge at once.
 
-    `distribution` maps every possible number of moves to its probability, and `endings` each winning bag of
-    tiles to its own. As floats, the far tails round to 0. `states` counts the empty bag too.
+    The tiles then form a *bag*. No real player does better on average. `board_free_chain` makes it.
+
+    Attributes
+    ----------
+    target
+        The tile.
+    states
+        How many bags there are, the empty one too.
+    distribution
+        From every possible number of moves to its probability. As floats, the far tails round to 0.
+    endings
+        From each winning bag to its probability.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Minimum Moves to Win with Markov Chains, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.theory import board_free_chain
+    >>> chain = board_free_chain(2048)
+    >>> chain.fewest, round(chain.mean, 1)
+    (519, 938.8)
     """
 
     target: int
     states: int
-    distribution: dict[int, Chance] = field(repr=False)
-    endings: dict[tuple[int, ...], Chance] = field(repr=False)
+    distribution: dict[int, Chance] = field(repr=False, hash=False)
+    endings: dict[tuple[int, ...], Chance] = field(repr=False, hash=False)
+
+    @property
+    def tile(self) -> int:
+        """The `target`."""
+        return self.target
 
     @property
     def mean(self) -> Chance:
+        """The expected number of moves."""
         return sum(moves * chance for moves, chance in self.distribution.items())
 
     @property
     def variance(self) -> Chance:
+        """Of the number of moves."""
         mean = self.mean
         return sum((moves - mean) ** 2 * chance for moves, chance in self.distribution.items())
 
     @property
     def fewest(self) -> int:
+        """The fewest moves that can do it."""
         return min(self.distribution)
 
     @property
     def most(self) -> int:
+        """The most moves that it can take."""
         return max(self.distribution)
 
     def __str__(self) -> str:
@@ -70,6 +101,7 @@ class Chain(Result):
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "tile": self.tile,
             "target": self.target,
             "states": self.states,
             "mean": float(self.mean),
@@ -95,15 +127,40 @@ class _Arrivals:
         return _Arrivals(first, weights)
 
 
-def board_free_chain(target: int = 2048, p4: Probability = "0.1", *, exact: bool = False) -> Chain:
-    """Solve the chain layer by layer. With `exact`, the probabilities are fractions.
+def board_free_chain(
+    tile: int = 2048, p4: Probability = "0.1", *, exact: bool = False, target: int | None = None
+) -> Chain:
+    """The moves to a tile if there is no board, and all equal tiles merge at once.
 
+    Parameters
+    ----------
+    tile
+        The tile to make.
+    p4
+        The odds that a spawn is a 4.
+    exact
+        Whether the probabilities are fractions.
+    target
+        An older name of `tile`.
+
+    Returns
+    -------
+    Chain
+        The whole distribution. Nothing is sampled.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Minimum Moves to Win with Markov Chains, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.theory import board_free_chain
     >>> print(board_free_chain())
     938.8099 moves to 2048 on average, variance 69.4767, from 519 to 1,032; 3,487 states, of which 26 absorb
     """
-    rules, odds = get_rules(), probability(p4, "p4")
-    goal, limit = target_rank(target, rules, least=8), MAX_EXACT_TARGET if exact else MAX_TARGET
-    if target > limit:
+    rules, odds, tile = get_rules(), probability(p4, "p4"), goal_tile(tile, 2048, target=target)
+    goal, limit = target_rank(tile, rules, least=8), MAX_EXACT_TARGET if exact else MAX_TARGET
+    if tile > limit:
         raise TooLarge(f"the {'exact ' if exact else ''}chain takes targets up to {limit}")
     # Exact weights stay whole numbers, and are divided by a power of the denominator at the end.
     spawns = {
@@ -137,4 +194,4 @@ def board_free_chain(target: int = 2048, p4: Probability = "0.1", *, exact: bool
                 chance = Fraction(weight, odds.denominator**spawned) if exact else weight
                 distribution[spawned - 2] += chance
                 endings[tiles] += chance
-    return Chain(int(target), states, dict(sorted(distribution.items())), dict(endings))
+    return Chain(int(tile), states, dict(sorted(distribution.items())), dict(endings))

@@ -12,10 +12,28 @@ MAX_TILES_READ = 1_000_000
 def change_making_bounds(tiles: Iterable[int], cells: int) -> list[int]:
     """For n = 1 to `cells`, the least total that takes n tiles in greedy change.
 
-    That is the largest tile sum on n cells when the smallest tile spawns and there is no geometry
-    (Eppstein, Making Change in 2048). `tiles` rises from that smallest tile, which must divide the others,
-    and may be endless. A finite list is the whole tile set: nothing lies above its last tile.
+    That is the largest tile sum on n cells when the smallest tile spawns and there is no geometry.
 
+    Parameters
+    ----------
+    tiles
+        Rising from that smallest tile, which must divide the others. They may be endless. A finite list is the whole
+        tile set: nothing lies above its last tile.
+    cells
+        The largest n.
+
+    Returns
+    -------
+    list of int
+        One total for each n.
+
+    References
+    ----------
+    D. Eppstein, Making Change in 2048, arXiv:1804.07396.
+
+    Examples
+    --------
+    >>> from toolkit.theory import change_making_bounds
     >>> change_making_bounds([1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144], 5)
     [1, 4, 12, 33, 88]
     """

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from toolkit._arguments import goal_tile
 from toolkit._results import Result, facts, number_text
 from toolkit.errors import InputError, TooLarge
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import checked_shape, whole_number
+from toolkit.games.shapes import takes_shape
 
 MAX_LAYER_WORK = 2**25  # cells squared times the target: 4x4 to 131072
 
@@ -41,16 +43,34 @@ def weighted_compositions(weights: Sequence[Any], tiles: Sequence[int], last_sum
 
 @dataclass(frozen=True)
 class CountingBound(Result):
-    """Boards below the target with two tiles or more, among them a 2 or a 4.
+    """An upper bound on the states below a tile: the boards with two tiles or more, among them a 2 or a 4.
 
-    `layers` maps each tile sum to its count. `total` adds one state for "won". A move raises the sum by
-    2 or 4, so play stops at `last_sum`, before the first two empty layers; `tightened` counts up to there.
+    Attributes
+    ----------
+    total
+        All of them, and one state for "won".
+    tightened
+        The same up to `last_sum`.
+    last_sum
+        A move raises the tile sum by 2 or 4, so play stops here, before the first two empty layers.
+    layers
+        From each tile sum to its count.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States with Combinatorics, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.theory import counting_bound
+    >>> counting_bound("2x2").tightened
+    905
     """
 
     total: int
     tightened: int
     last_sum: int
-    layers: dict[int, int] = field(repr=False)
+    layers: dict[int, int] = field(repr=False, hash=False)
 
     def __str__(self) -> str:
         return (
@@ -68,18 +88,63 @@ class CountingBound(Result):
 
 
 def counting_formula(cells: Any, exponent: Any) -> Any:
-    """The total to the target 2^exponent. Takes integers or sympy symbols."""
+    """The total of `counting_bound`, as a formula.
+
+    Parameters
+    ----------
+    cells
+        An integer or a sympy symbol.
+    exponent
+        The same. The tile is 2 to this power.
+
+    Returns
+    -------
+    int or sympy.Expr
+        The bound on the states.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States with Combinatorics, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.theory import counting_formula
+    >>> counting_formula(4, 11)
+    8073
+    """
     return exponent**cells - (exponent - 2) ** cells - 2 * cells + 1
 
 
-def counting_bound(rows: int, cols: int, target: int = 2048) -> CountingBound:
-    """Count, in total and by layer, the boards that pass the simplest tests for reachability.
+@takes_shape
+def counting_bound(rows: int, cols: int, tile: int = 2048, *, target: int | None = None) -> CountingBound:
+    """Count, in total and by tile sum, the boards that pass the simplest tests for reachability.
 
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+    tile
+        Only boards below it count.
+    target
+        An older name of `tile`.
+
+    Returns
+    -------
+    CountingBound
+        An upper bound on the states.
+
+    References
+    ----------
+    J. Lees-Miller, The Mathematics of 2048: Counting States with Combinatorics, jdlm.info, 2017.
+
+    Examples
+    --------
+    >>> from toolkit.theory import counting_bound
     >>> print(counting_bound(2, 2))
     at most 8,073 states, or 905 since play ends by the tile sum 60
     """
     rows, cols = checked_shape(rows, cols)
-    cells, exponent = rows * cols, target_rank(target, get_rules(), least=8)
+    cells, exponent = rows * cols, target_rank(goal_tile(tile, 2048, target=target), get_rules(), least=8)
     if cells * cells << exponent > MAX_LAYER_WORK:
         raise TooLarge(
             f"too many layers: cells squared times the target may be at most {MAX_LAYER_WORK:,}. "

@@ -11,6 +11,7 @@ from toolkit.errors import Unsupported
 from toolkit.games import GAMES, Rules, Tiles, get_rules
 from toolkit.games.board import checked_shape, images, whole_number
 from toolkit.games.contract import independent_odds, merges_in_pairs, require_parts
+from toolkit.games.shapes import takes_shape
 
 MAX_COUNTED_CELLS = 144
 SOLVE_IT = "On a small board, toolkit.solve finds the exact extremes of most variants"
@@ -44,10 +45,23 @@ def merge_span(tiles: Tiles) -> int | None:
 
 
 def rank_envelope(cells: int, game: str | Rules = "2048") -> range:
-    """The highest rank that the largest tile can have, then the second largest, and so on.
+    """The highest rank that the largest tile can have, then the second largest, and so on. It holds on any topology.
 
-    It holds on any topology. `cells` counts those that a tile can stand on, so no walls.
+    Parameters
+    ----------
+    cells
+        Those that a tile can stand on, so no walls.
+    game
+        A game's name, or its `Rules`.
 
+    Returns
+    -------
+    range
+        One rank for each cell, falling.
+
+    Examples
+    --------
+    >>> from toolkit.theory import rank_envelope
     >>> list(rank_envelope(4))
     [5, 4, 3, 2]
     """
@@ -61,7 +75,21 @@ def rank_envelope(cells: int, game: str | Rules = "2048") -> range:
 
 @dataclass(frozen=True)
 class EnvelopeCount(Result):
-    """Upper bounds on the states of a whole game: `boards` without symmetry, `classes` up to it."""
+    """Upper bounds on the states of a whole game.
+
+    Attributes
+    ----------
+    boards
+        Without symmetry.
+    classes
+        Up to symmetry.
+
+    Examples
+    --------
+    >>> from toolkit.theory import envelope_count
+    >>> envelope_count("2x2").classes
+    148
+    """
 
     boards: int
     classes: int
@@ -76,11 +104,25 @@ class EnvelopeCount(Result):
         return {"boards": self.boards, "classes": self.classes}
 
 
+@takes_shape
 def envelope_count(rows: int, cols: int) -> EnvelopeCount:
-    """Count the 2048 boards within the envelope that hold two tiles or more, among them a 2 or a 4.
+    """Count the 2048 boards within the `rank_envelope` that hold two tiles or more, among them a 2 or a 4.
 
     By Burnside's lemma the classes number the mean, over the symmetries, of the boards that each fixes.
 
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+
+    Returns
+    -------
+    EnvelopeCount
+        Upper bounds on the states of the whole game.
+
+    Examples
+    --------
+    >>> from toolkit.theory import envelope_count
     >>> print(envelope_count(2, 2))
     at most 896 boards, in 148 symmetry classes
     """

@@ -15,6 +15,7 @@ from toolkit.games.board import Cell, checked_shape, whole_number
 from toolkit.games.catalogue import Probability
 from toolkit.games.contract import PARTS, differences, overridden
 from toolkit.games.dealers import CARDS, BatchDealer, DeckDealer, OddsDealer
+from toolkit.games.shapes import takes_shape
 from toolkit.games.tiles import fibonacci as fibonacci_number
 from toolkit.games.topology import Rectangle, Topology
 from toolkit.theory import ceilings
@@ -31,15 +32,27 @@ WINNING_TILE = 2048
 
 @dataclass(frozen=True)
 class ClosedForm:
-    """`function` is written once and takes either an integer or a sympy symbol.
+    """A bound as a formula in the number of cells. `closed_forms` makes them.
 
-    Values therefore need no sympy, whose import alone would take most of the bounds command's time.
+    Attributes
+    ----------
+    function
+        It takes an integer or a sympy symbol, so that values need no sympy, which is slow to load.
+    argument
+        The proof, in brief.
+
+    Examples
+    --------
+    >>> from toolkit.theory import closed_forms
+    >>> closed_forms("4x4")["max_tile"].value(9)
+    1024
     """
 
     function: Callable[[Any], Any] = field(repr=False)
     argument: str
 
     def value(self, cells: int) -> int:
+        """The bound for so many cells."""
         return int(self.function(whole_number(cells, "cells", 2)))
 
     @property
@@ -87,15 +100,32 @@ def fibonacci(index: Any) -> Any:
     return sympy.fibonacci(index)
 
 
+@takes_shape
 def closed_forms(
     rows: int, cols: int, game: str | Rules = "2048", p4: Probability | None = None
 ) -> dict[str, ClosedForm]:
-    """Each bound by name. Names that start with `max_` are upper bounds, the others lower bounds.
+    """The proved bounds of a game, as formulas in the number of cells `c`.
 
     The rules may have any topology, and `c` then counts the cells of all planes that are no walls. A bound whose proof
-    does not hold there is left out, and rules that no proof covers are refused. Only for the games with a deck does
-    the board choose between formulas.
+    does not hold there is left out, and rules that no proof covers are refused.
 
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`. Only for the games with a deck does it choose between formulas.
+    game
+        A game's name, or its `Rules`.
+    p4
+        The odds of the larger spawn. It matters only which tiles can spawn.
+
+    Returns
+    -------
+    dict
+        A `ClosedForm` by name. Names that start with `max_` are upper bounds, and the others lower bounds.
+
+    Examples
+    --------
+    >>> from toolkit.theory import closed_forms
     >>> form = closed_forms(4, 4)["max_score"]
     >>> form.value(16), form.expression
     (3932100, 4*(2**c - 1)*(c - 1))

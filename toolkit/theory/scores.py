@@ -19,12 +19,25 @@ def forced_fours(cells: int, tile_sum: int) -> int:
 
 
 def score_range(board: Board, game: str | Rules | None = None) -> tuple[int, int]:
-    """The lowest and highest score of a game that reaches `board` from an opening.
+    """The lowest and highest score of a game that reaches a board from an opening.
 
-    A score outside is impossible. One inside may be impossible too, and so may the board itself.
-    The game defaults to the shipped one whose tiles the board holds. Where merges score, it needs a shipped slide rule
-    and independent spawns; its tiles and its topology may be any.
+    Parameters
+    ----------
+    board
+        A `Board`.
+    game
+        By default the shipped one whose tiles the board holds. Where merges score, it needs a shipped slide rule and
+        independent spawns; its tiles and its topology may be any.
 
+    Returns
+    -------
+    tuple of int
+        A score outside is impossible. One inside may be impossible too, and so may the board itself.
+
+    Examples
+    --------
+    >>> from toolkit.theory import score_range
+    >>> from toolkit.games import Board
     >>> score_range(Board.from_values([[16, 8], [2, 0]]))
     (40, 64)
     """

@@ -23,6 +23,7 @@ from toolkit.games import Rules
 from toolkit.games.board import whole_number
 from toolkit.games.catalogue import Probability
 from toolkit.games.contract import differences
+from toolkit.games.shapes import takes_shape
 from toolkit.theory.exhaustive import is_searchable, search_extremes
 from toolkit.theory.forms import forms_of
 from toolkit.witness.results import Witness, figures, refereed
@@ -36,6 +37,7 @@ DEFAULT_SECONDS = 300
 DATA = files("toolkit.witness") / "data"
 
 
+@takes_shape
 def find_witness(
     rows: int,
     cols: int,
@@ -50,14 +52,39 @@ def find_witness(
     seconds: float | None = DEFAULT_SECONDS,
     progress: bool = True,
 ) -> Witness:
-    """A game for the aim `max-score`, `min-score` or `fewest-moves` (to `tile`), on up to 64 cells.
+    """Search for a game with an extreme score or length, on up to 64 cells.
 
-    `game` is a name or `Rules`, which the witness then follows. Rules without a search or a proved bound are refused.
-    In Threes!, `checkerboard` asks for an ending on which no two of the 1s and 2s touch, and `one_final_tile` for
-    one with exactly one 12288.
-    Without a `seed`, a shipped witness serves if there is one. A search that gives up, runs out of `seconds` or is
-    interrupted returns its best game, with the reason in `shortfall`.
+    Parameters
+    ----------
+    rows, cols
+        The shape, or one argument such as `"3x4"`.
+    aim
+        `max-score`, `min-score` or `fewest-moves`.
+    game
+        A name or `Rules`. Rules without a search or a proved bound are refused.
+    tile
+        The one to make in the fewest moves.
+    checkerboard
+        In Threes!, ask for an ending on which no two of the 1s and 2s touch.
+    one_final_tile
+        In Threes!, ask for an ending with exactly one 12288.
+    p4
+        The odds of the larger spawn. It matters only which tiles can spawn.
+    seed
+        Of the search. Without one, a shipped witness serves if there is one.
+    seconds
+        The time for the search.
+    progress
+        Whether a long run shows a progress bar.
 
+    Returns
+    -------
+    Witness
+        If the search gives up, runs out of time or is interrupted: its best game, with the reason in `shortfall`.
+
+    Examples
+    --------
+    >>> from toolkit.witness import find_witness
     >>> print(find_witness(2, 3, "max-score").verdict.board.tile_sum)
     252
     """
@@ -120,13 +147,38 @@ def index() -> dict[str, Entry]:
 
 
 def witness_names() -> list[str]:
-    """The names of the shipped witnesses, such as `2048-4x4-max-score`."""
+    """The names of the shipped witnesses.
+
+    Returns
+    -------
+    list of str
+        For `load_witness`.
+
+    Examples
+    --------
+    >>> from toolkit.witness import witness_names
+    >>> "2048-4x4-max-score" in witness_names()
+    True
+    """
     return list(index())
 
 
 def load_witness(name: str) -> Witness:
     """A shipped witness, replayed by the referee.
 
+    Parameters
+    ----------
+    name
+        One of `witness_names()`.
+
+    Returns
+    -------
+    Witness
+        With the referee's verdict.
+
+    Examples
+    --------
+    >>> from toolkit.witness import load_witness
     >>> load_witness("2048-3x3-max-score").verdict.score
     16352
     """

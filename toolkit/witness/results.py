@@ -9,7 +9,7 @@ from toolkit._results import Result, number_text
 from toolkit.errors import CheckFailed
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, write_text
-from toolkit.games import Record
+from toolkit.games import Record, Rules
 from toolkit.replay import Replay, replay
 from toolkit.theory.ceilings import ONE_FINAL_TILE
 from toolkit.witness.task import Task, has_whites
@@ -17,7 +17,32 @@ from toolkit.witness.task import Task, has_whites
 
 @dataclass(frozen=True)
 class Witness(Result):
-    """A record that the referee has replayed from a legal opening; `verdict` is what it found."""
+    """A game that shows a figure to be possible. The referee has replayed it from a legal opening.
+
+    Attributes
+    ----------
+    task
+        What was aimed at.
+    record
+        The game.
+    verdict
+        What the referee found.
+    command
+        It makes this very game. None if a clock or Ctrl-C had a say, or if no flags name its rules.
+    shipped
+        Whether it came with the toolkit.
+    shortfall
+        Why the search ended before it met its aim.
+    optimal
+        Whether a complete search has found no better game.
+
+    Examples
+    --------
+    >>> from toolkit.witness import load_witness
+    >>> witness = load_witness("2048-3x3-max-score")
+    >>> witness.value, witness.bound, witness.status
+    (16352, 16352, 'attained')
+    """
 
     task: Task
     record: Record
@@ -33,11 +58,28 @@ class Witness(Result):
         return figures(self.verdict).get(self.task.figure)
 
     @property
+    def rules(self) -> Rules:
+        """The game."""
+        return self.record.rules
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Its rows and columns."""
+        return self.record.shape
+
+    @property
+    def tile(self) -> int | None:
+        """The one that it is to make in the fewest moves, if that is the aim."""
+        return self.task.rules.tiles.value(self.task.rank) or None
+
+    @property
     def bound(self) -> int:
+        """The proved bound for its aim."""
         return self.task.bound
 
     @property
     def status(self) -> str:
+        """`attained` if it reaches the bound, `exhaustive` if no game does better, and else `witnessed`."""
         return "attained" if self.value == self.bound else "exhaustive" if self.optimal else "witnessed"
 
     def text(self) -> str:
@@ -46,6 +88,7 @@ class Witness(Result):
         return f"{version}\n# made by: {self.command}\n{game}" if self.command else f"{version}\n{game}"
 
     def write(self, path: Source) -> None:
+        """Write its record to a file."""
         write_text(path, self.text())
 
     def __str__(self) -> str:
@@ -69,7 +112,7 @@ class Witness(Result):
 
     def to_json(self) -> dict[str, Any]:
         claim = {key: getattr(self, key) for key in ("value", "bound", "status", "shortfall", "shipped", "command")}
-        return {**self.verdict.to_json(), "aim": self.task.aim, "name": self.task.figure, **claim}
+        return {**self.verdict.to_json(), "aim": self.task.aim, "tile": self.tile, "name": self.task.figure, **claim}
 
 
 def refereed(record: Record) -> Replay:

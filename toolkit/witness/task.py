@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from toolkit._arguments import arg
 from toolkit._results import alternatives
 from toolkit.errors import InputError, TooLarge, Unsupported
 from toolkit.formats.records import can_be_named
@@ -134,13 +135,16 @@ def make_task(
         raise InputError(f"the aim must be {alternatives(AIMS)}, not {quoted(task.aim)}")
     _check_rules(task)
     if tile is not None and task.aim != "fewest-moves":
-        raise InputError("--tile goes with fewest-moves")
+        raise InputError(f"{arg('tile')} goes with fewest-moves")
     if checkerboard and not (task.aim == "min-score" and has_whites(rules)):
         raise InputError(
-            "--checkerboard goes with min-score in Threes!; in 2048 a score of 0 is a checkerboard already"
+            f"{arg('checkerboard', True)} goes with min-score in Threes!; "
+            "in 2048 a score of 0 is a checkerboard already"
         )
     if one_final_tile and not (task.aim == "max-score" and one_final_tile_form(rules.on(*task.shape), rules)):
-        raise InputError("--one-final-tile goes with max-score in Threes! or Fives, on a plain board from 2x3 to 4x4")
+        raise InputError(
+            f"{arg('one_final_tile', True)} goes with max-score in Threes! or Fives, on a plain board from 2x3 to 4x4"
+        )
     rank = _rank_to_reach(rules, task.cells, tile) if task.aim == "fewest-moves" else 0
     return replace(task, rank=rank, checkerboard=bool(checkerboard), one_final_tile=bool(one_final_tile))
 
@@ -157,7 +161,7 @@ def _check_rules(task: Task) -> None:
     if task.aim == "fewest-moves" and not like_2048:
         raise Unsupported(
             "the fewest moves are bounded only for the tiles of 2048, with fixed odds and two opening tiles; "
-            "for a small tile, try toolkit.sat --shortest"
+            f"for a small tile, try toolkit.sat with {arg('shortest', True)}"
         )
     proved = forms_of(*task.shape, rules)
     if task.aim != "fewest-moves" and task.figure not in proved:

@@ -6,6 +6,7 @@ from itertools import pairwise, product
 from reductions.ncl import ConstraintGraph
 from reductions.ncl.api import check_moves, check_start
 from reductions.pspace.membership.encoding import Bits, Savitch, State, System, constant
+from toolkit._arguments import arg
 from toolkit._results import plural
 from toolkit.errors import CheckFailed, InputError, TooLarge, Unsupported
 from toolkit.formats.text import Source
@@ -107,11 +108,42 @@ def encode_game(
     goal: Board | Source | None = None,
     spawns: str = "helpful",
 ) -> Savitch:
-    """Can at most 2^depth moves of 2048 make a `tile`, or the board `goal`? `spawns` is `helpful` or `none`."""
+    """A QBF for the question whether at most 2^depth moves of 2048 can reach a goal.
+
+    Parameters
+    ----------
+    board
+        A `Board`, its text or its file.
+    depth
+        The formula grows only in proportion to it.
+    tile
+        The goal is this tile.
+    goal
+        The goal is this board.
+    spawns
+        `helpful` or `none`.
+
+    Returns
+    -------
+    Savitch
+        The formula.
+
+    References
+    ----------
+    The formula is that of Savitch's theorem; docs/pspace.md has the argument.
+
+    Examples
+    --------
+    >>> from reductions.pspace.membership import encode_game
+    >>> encode_game("2 2/. .", tile=8, depth=2).decide().answer
+    'yes'
+    """
     if spawns not in ("helpful", "none"):
         raise InputError(f"spawns must be helpful or none, not {spawns!r}")
     if tile is None and goal is None:
-        raise InputError("give a goal: a tile (--tile T) or a board (--goal BOARD)")
+        raise InputError(
+            f"give a goal: a tile ({arg('tile', metavar='T')}) or a board ({arg('goal', metavar='BOARD')})"
+        )
     question = ask(board, tile=tile, goal=goal, spawns=spawns)
     if question.start is None or question.goal.over or any(None in line for line in question.goal.pattern or ()):
         raise InputError("the start and the goal must be whole boards; toolkit.sat takes openings and patterns")
@@ -150,6 +182,33 @@ class _Orientations(System):
 
 
 def encode_graph(graph: ConstraintGraph, goal: Iterable[int], *, depth: int) -> Savitch:
-    """Can at most 2^depth moves leave exactly the edges in `goal` turned?"""
+    """A QBF for the question whether at most 2^depth moves can leave exactly some edges turned.
+
+    Parameters
+    ----------
+    graph
+        A `ConstraintGraph`.
+    goal
+        The numbers of those edges.
+    depth
+        The formula grows only in proportion to it.
+
+    Returns
+    -------
+    Savitch
+        The formula.
+
+    References
+    ----------
+    The formula is that of Savitch's theorem; docs/pspace.md has the argument.
+
+    Examples
+    --------
+    >>> from reductions.pspace.membership import encode_graph
+    >>> from reductions.ncl import ConstraintGraph, Edge
+    >>> graph = ConstraintGraph([Edge("a", "or"), Edge("or", "b")], free=["a", "b"])
+    >>> encode_graph(graph, [0, 1], depth=1).decide().turns
+    (1, 0)
+    """
     check_start(graph)
     return Savitch(_Orientations(graph, set(map(graph.edge_number, goal))), depth)

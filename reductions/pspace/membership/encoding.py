@@ -65,7 +65,28 @@ class _Level(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision(YesOrNo):
-    """`answer` is yes, no or unknown. Except from depqbf, a yes has a game's `record`, or the edges a graph `turns`."""
+    """Whether a `Savitch` formula is true, from its `decide`.
+
+    Attributes
+    ----------
+    qbf
+        The formula.
+    answer
+        `yes`, `no` or `unknown`.
+    reason
+        In words.
+    turns
+        For a graph, the edges that a yes turns. depqbf gives none.
+    record
+        For a game, that of a yes. depqbf gives none.
+
+    Examples
+    --------
+    >>> from reductions.pspace.membership import encode_game
+    >>> found = encode_game("2 2/. .", tile=4, depth=0).decide()
+    >>> found.answer, found.moves
+    ('yes', 1)
+    """
 
     qbf: "Savitch"
     answer: str
@@ -75,6 +96,7 @@ class Decision(YesOrNo):
 
     @property
     def moves(self) -> int | None:
+        """How many the game or the turns have."""
         return len(self.record.moves) if self.record else None if self.turns is None else len(self.turns)
 
     def __str__(self) -> str:
@@ -90,7 +112,21 @@ class Decision(YesOrNo):
 
 
 class Savitch(Result):
-    """A QBF that is true exactly if the goal is at most 2^depth moves away. It holds the rules of a move once."""
+    """A QBF that is true exactly if a goal is at most 2^depth moves away. It holds the rules of a move once.
+
+    `encode_game` and `encode_graph` make it.
+
+    References
+    ----------
+    The formula is that of Savitch's theorem; docs/pspace.md has the argument.
+
+    Examples
+    --------
+    >>> from reductions.pspace.membership import encode_game
+    >>> qbf = encode_game("2 2/. .", tile=8, depth=2)
+    >>> f"p cnf {qbf.variables} {len(qbf.clauses)}" in qbf.qdimacs()
+    True
+    """
 
     def __init__(self, system: System, depth: int) -> None:
         self.depth, self._system = whole_number(depth, "the depth", 0), system
@@ -122,10 +158,12 @@ class Savitch(Result):
 
     @property
     def variables(self) -> int:
+        """How many there are."""
         return self._formula.variables
 
     @property
     def clauses(self) -> list[Sequence[Literal]]:
+        """Each a list of literals."""
         return self._formula.clauses
 
     def __repr__(self) -> str:
@@ -145,6 +183,7 @@ class Savitch(Result):
         return {"depth": self.depth, "state_bits": len(self._system.start), **sizes}
 
     def qdimacs(self) -> str:
+        """The formula as text, for any QBF solver."""
         comments = [f"complexity2048 {__version__}, reductions.pspace.membership", *str(self).split("\n")]
         comments.append(f"Variable 1 is true. A state has {len(self._system.start)} bits: {self._system.meaning}.")
         for depth, (middle, switch) in zip(range(self.depth, 0, -1), self._levels, strict=True):
@@ -153,6 +192,7 @@ class Savitch(Result):
         return self._formula.dimacs(comments, quantified=True)
 
     def write(self, path: Source) -> None:
+        """Write that text to a file."""
         write_text(path, self.qdimacs())
 
     def decide(self, *, solver: str | None = None, seconds: Seconds = None) -> Decision:

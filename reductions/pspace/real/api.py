@@ -9,6 +9,7 @@ from reductions.pspace.quantifiers import MAX_FORMULA_SIZE
 from reductions.pspace.real.flips import Given, Puzzle
 from reductions.pspace.real.results import STAGES, Reduction, Solution
 from reductions.pspace.real.search import MAX_CELLS, search_board
+from toolkit._arguments import worded
 from toolkit._budget import Budget, Seconds, as_budget
 from toolkit._results import alternatives, plural
 from toolkit.errors import CheckFailed, InputError, OutOfBudget, TooLarge
@@ -38,8 +39,14 @@ def build(
     Reduction
         Its boards are built when they are first asked for.
 
+    References
+    ----------
+    R. Mehta, 2048 is (PSPACE) Hard, but Sometimes Easy, arXiv:1408.6315. The construction here is our own.
+
     Examples
     --------
+    >>> from reductions.pspace.real import build
+    >>> from toolkit.formats import Cnf
     >>> build(Cnf(2, [[1, 2]]), "1 -2", "1 2", rounds=2).start
     <Board ...>
     """
@@ -50,7 +57,8 @@ def build(
         cnf = formula if isinstance(formula, Cnf) else read_dimacs(formula, max_size=MAX_FORMULA_SIZE)
         return Reduction(Puzzle.of(cnf, first, last), None, rounds)
     if first is not None or last is not None or isinstance(formula, Cnf):
-        raise InputError("a 3-CNF needs two of its solutions: the first (--from) and the last (--to)")
+        names = worded(python="first= and last=", command="the first (--from) and the last (--to)")
+        raise InputError(f"a 3-CNF needs two of its solutions: {names}")
     graph = pspace.reduce_qbf(formula)
     return Reduction(Puzzle.of(graph.game.formula, graph.game.start, graph.goal_assignment), graph, rounds)
 
@@ -86,6 +94,8 @@ def solve(
 
     Examples
     --------
+    >>> from reductions.pspace.real import build, solve
+    >>> from toolkit.formats import Cnf
     >>> stuck = solve(build(Cnf(2, [[1, 2], [-1, -2]]), "1 -2", "-1 2"))
     >>> stuck.answer, stuck.stage
     ('no', 'board')

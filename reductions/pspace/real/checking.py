@@ -16,7 +16,24 @@ from toolkit.replay import Fault, replay
 
 @dataclass(frozen=True)
 class Check(Result):
-    """What the compiled referee accepted. Without a `fault`, the record wins the reduction for so many `rounds`."""
+    """What the compiled referee accepted. Without a fault, the record wins the reduction.
+
+    Attributes
+    ----------
+    moves
+        How many came before the first fault.
+    rounds
+        The record wins the reduction for so many.
+    fault
+        That fault, if any.
+
+    Examples
+    --------
+    >>> from reductions.pspace.real import build, solve
+    >>> from toolkit.formats import Cnf
+    >>> solve(build(Cnf(2, [[1, 2]]), "1 -2", "1 2")).check.valid
+    True
+    """
 
     moves: int = 0
     rounds: int | None = None
@@ -24,6 +41,7 @@ class Check(Result):
 
     @property
     def valid(self) -> bool:
+        """Whether there is no fault."""
         return self.fault is None
 
     def __str__(self) -> str:

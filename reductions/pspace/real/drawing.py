@@ -7,6 +7,7 @@ from math import prod
 
 from reductions.pspace.game import RULES
 from reductions.pspace.real.construction import BUS, Assignment, Layout, Phase
+from toolkit._arguments import arg
 from toolkit._budget import Budget
 from toolkit.draw import Diagram, Label, Mark, subscript
 from toolkit.draw.diagram import MAX_CELLS
@@ -32,7 +33,7 @@ class Illustrator:
         if (cells := prod(self.layout.shape)) > MAX_CELLS:
             raise TooLarge(
                 f"the board has {cells:,} cells, and a picture takes {MAX_CELLS:,}; "
-                "with fewer rounds (--rounds) its counters are shorter"
+                f"with fewer rounds ({arg('rounds')}) its counters are shorter"
             )
 
     def at_rest(self, board: Board, assignment: Assignment, name: str) -> Diagram:

@@ -32,10 +32,17 @@ _MAX_SHOWN_CELLS = 3_000
 
 @dataclass(frozen=True, repr=False)
 class Reduction(Result):
-    """A game of 2048 leads from `start` to `goal` only if single flips connect the two solutions of a 3-CNF.
+    """Two boards. A game of 2048 leads from `start` to `goal` only if single flips connect two solutions of a 3-CNF.
 
-    It does so if fewer than `rounds` flips connect them. By default that is 2^n for n variables, which always
-    suffices. For a QBF, the two solutions are connected exactly if it is true. Made by `build`.
+    It does so if fewer than `rounds` flips connect them. By default that is 2^n for n variables, which always suffices.
+    For a QBF, the two solutions are connected exactly if it is true. `build` makes it.
+
+    Examples
+    --------
+    >>> from reductions.pspace.real import build
+    >>> from toolkit.formats import Cnf
+    >>> build(Cnf(2, [[1, 2]]), "1 -2", "1 2").rounds
+    4
     """
 
     _puzzle: Puzzle
@@ -44,6 +51,7 @@ class Reduction(Result):
 
     @property
     def rounds(self) -> int:
+        """How many the goal board has counted."""
         return self._rounds or 1 << self._puzzle.formula.variables
 
     @cached_property
@@ -52,14 +60,17 @@ class Reduction(Result):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The boards' rows and columns."""
         return self._layout.shape
 
     @cached_property
     def start(self) -> Board:
+        """The first board."""
         return self._layout.board(self._puzzle.first, 0)
 
     @cached_property
     def goal(self) -> Board:
+        """The board to reach."""
         return self._layout.board(self._puzzle.last, self.rounds)
 
     @cached_property
@@ -171,10 +182,27 @@ def _values(board: Board) -> list[list[int | str]]:
 
 @dataclass(frozen=True, repr=False)
 class Solution(FlipSearch):
-    """Whether a game leads from the start to the goal of `reduction`, and the `stage` whose `search` says so.
+    """Whether a game leads from the start to the goal of a `Reduction`, from `solve`.
 
-    A yes has `flips`, and a `record` with its `check` unless an `obstacle` was met. For a no that was not shown on
-    the board itself, the `obstacle` says why. Made by `solve`.
+    Attributes
+    ----------
+    reduction
+        None if the time ran out while the formula was still being reduced.
+    stage
+        Where the search ran: `graph`, `flips` or `board`.
+    search
+        What it found.
+    record, check
+        The game of a yes, and the referee's verdict.
+    obstacle
+        Why a yes has neither, or why a no was not shown on the board itself.
+
+    Examples
+    --------
+    >>> from reductions.pspace.real import build, solve
+    >>> from toolkit.formats import Cnf
+    >>> solve(build(Cnf(2, [[1, 2]]), "1 -2", "1 2"), replay=False).answer
+    'yes'
     """
 
     reduction: Reduction | None  # None if the time ran out while `solve` was still reducing a formula

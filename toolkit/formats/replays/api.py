@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from toolkit._arguments import arg, worded
 from toolkit._results import plural
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats.records import begins_like_record
@@ -22,9 +23,22 @@ MAX_GAMES = 1_000_000
 
 
 class Records(Sequence[Record]):
-    """The games of one file, and the name of its `format`. Each game is read when it is asked for.
+    """The games of one file, as a sequence that `read_records` makes. Each game is read when it is asked for.
 
-    `records[0]` is the game with the number 1. Made by `read_records`.
+    Attributes
+    ----------
+    format
+        The name of the file's format.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.formats import read_records
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (file := pathlib.Path(folder, "game.txt")).write_text("start 0 0 2 0 1 2")
+    ...     records = read_records(file)
+    >>> records.format, len(records), records[0].shape
+    ('record', 1, (4, 4))
     """
 
     def __init__(self, format: str, games: Sequence[Game], name: str = "") -> None:
@@ -60,8 +74,8 @@ class Records(Sequence[Record]):
         with _in_file(self._name):
             if game_number is None and len(self) > 1:
                 raise InputError(
-                    f"it holds {len(self):,} games; choose one with --game-number N, "
-                    "or in Python with read_record(file, game_number=N)"
+                    f"it holds {len(self):,} games; choose one with "
+                    + worded(python="read_record(file, game_number=N)", command="--game-number N")
                 )
             if (number := whole_number(1 if game_number is None else game_number, "the game number", 1)) > len(self):
                 raise InputError(f"there is no game {number:,}: it holds {plural(len(self), 'game')}")
@@ -69,7 +83,7 @@ class Records(Sequence[Record]):
 
 
 def read_records(source: Source, *, format: str | None = None) -> Records:
-    """Read all the games of a file.
+    r"""Read all the games of a file.
 
     Parameters
     ----------
@@ -85,9 +99,10 @@ def read_records(source: Source, *, format: str | None = None) -> Records:
 
     Examples
     --------
-    >>> import tempfile
+    >>> import pathlib, tempfile
+    >>> from toolkit.formats import read_records
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = (file := Path(folder, "histories.txt")).write_text("[28, 26, 1, 14]\\n[0, 3]")
+    ...     _ = (file := pathlib.Path(folder, "histories.txt")).write_text("[28, 26, 1, 14]\n[0, 3]")
     ...     [len(record.moves) for record in read_records(file)]
     [1, 0]
     """
@@ -96,7 +111,29 @@ def read_records(source: Source, *, format: str | None = None) -> Records:
 
 
 def read_record(source: Source, *, format: str | None = None, game_number: int | None = None) -> Record:
-    """Read one game from a file, or from standard input for `-`. The other arguments are those of `parse_record`."""
+    r"""Read one game from a file.
+
+    Parameters
+    ----------
+    source
+        The file, or `-` for standard input.
+    format, game_number
+        As in `parse_record`.
+
+    Returns
+    -------
+    Record
+        Reading checks only the form; the referee judges the game.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from toolkit.formats import read_record
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (file := pathlib.Path(folder, "game.txt")).write_text("start 0 0 2 0 1 2\nL 0 3 2")
+    ...     read_record(file).moves[0].direction
+    'L'
+    """
     return read_records(source, format=format).numbered(game_number)
 
 
@@ -119,6 +156,7 @@ def parse_record(text: str | bytes, *, format: str | None = None, game_number: i
 
     Examples
     --------
+    >>> from toolkit.formats import parse_record
     >>> parse_record("size 1 2\\nstart 0 0 2\\nstart 0 1 2\\nL 0 1 4").moves
     (Move(direction='L', spawns=(Placement(row=0, col=1, value=4),)),)
     >>> parse_record("p:e@0|0111#L[4]F2|e@1").moves
@@ -141,9 +179,10 @@ def write_record(record: Record, path: Source, *, format: str | None = None) -> 
 
     Examples
     --------
-    >>> import tempfile
+    >>> import pathlib, tempfile
+    >>> from toolkit.formats import parse_record, write_record
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_record(parse_record("start 0 0 2 0 1 2"), file := Path(folder, "game.vrs"))
+    ...     write_record(parse_record("start 0 0 2 0 1 2"), file := pathlib.Path(folder, "game.vrs"))
     ...     file.read_text("latin-1")
     '4x4-1_¾ú0¾úg'
     """
@@ -197,5 +236,5 @@ def _unrecognised(document: Document) -> str:
         return own.NAME
     raise InputError(
         f"line {document.place(first.start()).line}: {quoted(first[1])} begins no known format, and there is no start "
-        f"line. {table.KNOWN}. --format NAME overrides the guess"
+        f"line. {table.KNOWN}. {arg('format', metavar='NAME')} overrides the guess"
     )

@@ -12,14 +12,33 @@ from toolkit.games import Rules, get_rules
 from toolkit.games.board import whole_number
 from toolkit.games.contract import require_like
 from toolkit.games.dealers import BONUS_GAP, FIRST_BONUS
+from toolkit.games.shapes import takes_shape
 from toolkit.papers.low_score.hands import Hands
 
 
 @dataclass(frozen=True)
 class LowScore(Result):
-    """`chance` is that of ending on `at_most` points or fewer, with the best play for it.
+    """The chance of ending a game of Threes! on a low score, from `low_score_chance`.
 
-    `possible` is the chance of an opening from which luck allows that at all. `boards` were valued to find both.
+    Attributes
+    ----------
+    rules, shape
+        The game, and its rows and columns.
+    at_most
+        The highest final score that counts.
+    chance
+        With the best play for it.
+    possible
+        The chance of an opening from which luck allows it at all.
+    boards
+        How many were valued.
+
+    Examples
+    --------
+    >>> from toolkit.papers import low_score_chance
+    >>> found = low_score_chance("2x3", 6)
+    >>> found.chance < found.possible
+    True
     """
 
     rules: Rules
@@ -46,6 +65,7 @@ class LowScore(Result):
         return {**self.rules.to_json(), "rows": self.shape[0], "cols": self.shape[1], **figures}
 
 
+@takes_shape
 def low_score_chance(
     rows: int,
     cols: int,
@@ -76,8 +96,13 @@ def low_score_chance(
     LowScore
         The `chance`, and how often the opening makes it `possible`.
 
+    References
+    ----------
+    kylen314, github.com/Vespa314/Threes, estimates such chances by sampling.
+
     Examples
     --------
+    >>> from toolkit.papers import low_score_chance
     >>> round(low_score_chance(2, 3, 6, progress=False).chance, 6)
     0.202134
     """

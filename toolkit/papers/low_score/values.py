@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from toolkit._arguments import arg
 from toolkit._engine.backward import STAND_INS, Index, Table
 from toolkit._engine.executors import Threads
 from toolkit._engine.packing import Floats, Words
@@ -144,4 +145,5 @@ class _Backward:
     def _check_memory(self, later: Later, kept: int) -> None:
         held = {id(table): table.bytes for table in (*self.tables.values(), *later.values())}
         if BASE_MEMORY + sum(held.values()) + BYTES_PER_KEPT * kept > self._memory:
-            raise OutOfBudget(f"{self._hands.title} needs more than {size_text(self._memory)}; --memory SIZE sets that")
+            advice = f"{arg('memory', metavar='SIZE')} sets that"
+            raise OutOfBudget(f"{self._hands.title} needs more than {size_text(self._memory)}; {advice}")

@@ -1,6 +1,7 @@
-"""What `if answer:` does with a yes, a no and an unknown."""
+"""The answers to all yes-or-no questions behave alike."""
 
 import json
+import pickle
 import threading
 from dataclasses import replace
 
@@ -11,9 +12,16 @@ from reductions.ncl import ConstraintGraph, Edge, search
 from reductions.pspace.membership import encode_game
 from reductions.pspace.real import solve as solve_real
 from tests.support.qbf_families import EMPTY_CLAUSE, EXISTS
+from toolkit import reach, sat
 
 GATE = ConstraintGraph([Edge("and", "a", 1), Edge("and", "b", 1), Edge("out", "and", 2)], free=["a", "b", "out"])
 ANSWERS = {
+    "sat": lambda: (
+        yes := sat.decide(sat.ask("2 2/. .", tile=4, moves=1), solver="direct"),
+        sat.decide(sat.ask("2 2/. .", tile=8, moves=1), solver="direct"),
+        replace(yes, answer="unknown"),
+    ),
+    "reach": lambda: (yes := reach.decide("2 2/. ."), reach.decide("8 8/. ."), replace(yes, answer="unknown")),
     "ncl": lambda: (search(GATE, [0, 1, 2]), search(GATE, [2]), search(GATE, [0, 1, 2], max_states=1)),
     "nphard": lambda: (
         yes := nphard.play(nphard.build([[1]])),
@@ -24,6 +32,11 @@ ANSWERS = {
         pspace.solve(EXISTS, replay=False),
         pspace.solve(EMPTY_CLAUSE),
         pspace.solve(EXISTS, max_states=1),
+    ),
+    "real": lambda: (
+        solve_real(EXISTS, replay=False),
+        solve_real(EMPTY_CLAUSE, stage="graph"),
+        solve_real(EXISTS, max_states=1),
     ),
     "membership": lambda: (
         yes := encode_game("2 2/. .", tile=4, depth=0).decide(),
@@ -40,6 +53,13 @@ def test_a_yes_is_true_a_no_is_false_and_an_unknown_is_neither(package):
     assert (bool(yes), bool(no)) == (True, False)
     with pytest.raises(TypeError, match=r"compare its \.answer"):
         bool(unknown)
+    for found in yes, no, unknown:
+        data = json.loads(json.dumps(found.to_json()))
+        assert (data["answer"], data["reason"]) == (found.answer, found.reason)
+        assert found.answer in str(found)
+        assert found.answer in found._repr_html_()
+        assert pickle.loads(pickle.dumps(found)).to_json() == found.to_json()
+    assert len({yes, no, unknown, yes}) == 3
 
 
 @pytest.mark.parametrize("solve", [pspace.solve, solve_real])
