@@ -4,6 +4,7 @@ python scripts/run_notebooks.py [WORD ...]
 """
 
 import os
+import re
 import sys
 from base64 import b64decode, b64encode
 from io import BytesIO
@@ -34,12 +35,14 @@ def executed(path: Path, folder: Path | str) -> nbformat.NotebookNode:
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            # A progress bar that has ended leaves an empty output.
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {"text/plain": ""}]
             for data in (output.data for output in cell.outputs if "data" in output):
-                data.pop(WIDGET_VIEW, None)  # without its kernel it shows an error, and hides the still
+                data.pop(WIDGET_VIEW, None)  # it is of no use without its kernel; its still follows it
+                if "text/html" in data:
+                    data["text/html"] = re.sub(r' data-still="\w+"', "", data["text/html"])
                 if "image/png" in data:
                     data["image/png"] = with_palette(data["image/png"])
+            # That leaves an empty output, and so does a progress bar that has ended.
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {"text/plain": ""}]
     return notebook
 
 

@@ -1,4 +1,4 @@
-"""Two widgets for Jupyter. They need ipywidgets, which the `jupyter` extra installs."""
+"""Two widgets for Jupyter: step through a game, or play one. They need the `jupyter` extra."""
 
 from toolkit.widgets.player import Player
 from toolkit.widgets.playground import Playground

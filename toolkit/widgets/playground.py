@@ -1,36 +1,35 @@
 """Playing a game by hand."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
+from pathlib import Path
 from random import Random, randrange
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from toolkit._results import html_text, number_text, plural
-from toolkit.draw.notebook import board_html, hint_html, tiles_html
+from toolkit._results import number_text, plural
+from toolkit.draw.notebook import board_html, hint_html
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, check_outputs, place, write_text
-from toolkit.games import GAMES, Board, Move, Placement, Record, Rules, State, get_rules, random_game
+from toolkit.games import Board, Move, Placement, Record, Rules, State, get_rules, random_game
 from toolkit.games.board import checked_shape
-from toolkit.games.contract import independent_odds, merges_in_pairs, overridden
+from toolkit.games.contract import independent_odds
 from toolkit.games.dealers import Stock, pick
 from toolkit.games.record import placements
 from toolkit.replay.given import given_board, listed
+from toolkit.widgets.advice import Advice, advice_of_solution, advice_of_table, solution_for, table_for
 from toolkit.widgets.base import Widget
-from toolkit.widgets.review_panel import slides_html
+from toolkit.widgets.tiles import empty_board, heading, placed_tiles
 
 if TYPE_CHECKING:
     from toolkit.endgame import Table
     from toolkit.solve import Solution
 
 MAX_CELLS = 10_000  # every move's board is kept, for undo
-SOLVED_CELLS, SOLVED_CARD_CELLS = 6, 4  # a board up to this size is solved unasked, in a moment
 _ARROWS = {"L": "left", "U": "up", "D": "down", "R": "right"}  # in the order of their buttons
 _BOX_NAMES = {**_ARROWS, "F": "front", "B": "back"}
-_KEYS = {"w": "U", "a": "L", "s": "D", "d": "R", "f": "F", "b": "B"}
+_LETTERS = {"U": "w", "L": "a", "D": "s", "R": "d", "F": "f", "B": "b", "UL": "q", "UR": "e", "DL": "z", "DR": "c"}
 
 
 class Turn(NamedTuple):
@@ -39,15 +38,43 @@ class Turn(NamedTuple):
     move: Move | None  # that led here
 
 
+class _FileExists(InputError):
+    pass
+
+
 class Playground(Widget):
-    """Play `game` with random spawns, by the buttons, the keys, or `slide` and `undo`.
+    """Play a game with random spawns, by the arrow keys, W A S D, swipes, the buttons, or `slide`.
 
-    With a `solution` from `toolkit.solve.solve`, it shows what each slide is worth for `objective`, by default the
-    solution's first, and can play the best. A board of up to six cells, with cards four, is solved if it has the tiles
-    and slides of a shipped game, unless `solution` is False. Without a `seed` each game is new.
+    Parameters
+    ----------
+    rows, cols : int
+        The size of the board, up to 10,000 cells.
+    game : str or Rules
+        The game's name, or its rules.
+    seed : int, optional
+        Fixes the opening and the spawns. By default each game is new.
+    solution : Solution or bool, optional
+        What `toolkit.solve.solve` returned for this game and size, or True to solve it now. The playground then shows
+        what each slide is worth, and can play the best. By default a board of up to six cells, with cards four, is
+        solved if it has the tiles and slides of a shipped game. False turns that off.
+    objective : str, optional
+        What the advice aims at, such as ``"win:32"``. By default the solution's first, or the expected score.
+    table : Table or path, optional
+        A table from `toolkit.endgame`, or its folder. It gives the advice instead, on the boards that it covers.
+    board : Board, str or rows of tile values, optional
+        Where each game starts. By default the table's first board, or else a random opening.
 
-    A `table` from `toolkit.endgame`, or the folder that holds one, gives the advice instead, on the boards that it
-    covers. Games start on `board`: by default the table's first, or else a random opening.
+    Attributes
+    ----------
+    widget : ipywidgets.VBox
+        For use in a layout of your own.
+
+    Examples
+    --------
+    >>> playground = Playground(2, 2, seed=1, board="2 2/. .", solution=False)
+    >>> playground.slide("L")
+    >>> playground.score, len(playground.record.moves)
+    (4, 1)
     """
 
     def __init__(
@@ -67,22 +94,35 @@ class Playground(Widget):
         self.shape = checked_shape(rows, cols, MAX_CELLS, least=2 // self.rules.depth)
         if table is not None and (solution or objective is not None):
             raise InputError("a table has its own tile and its own advice, so give no solution or objective with it")
-        self.table = None if table is None else _table_for(self.rules, self.shape, table)
+        self.table = None if table is None else table_for(self.rules, self.shape, table)
         board = self.table.board if board is None and self.table else board
         self._first = None if board is None else _first_board(self.rules, self.shape, board)
         self._open(randrange(10**6) if seed is None else seed)
-        self.solution = None if self.table else _solution_for(self.rules, self.shape, solution, objective)
+        self.solution = None if self.table else solution_for(self.rules, self.shape, solution, objective)
         self._aim = self.solution._aim(objective) if self.solution else None
-        self._best: tuple[str, ...] = ()
-        self._lay_out()
+        self._earlier_games: list[tuple[int, list[Turn]]] = []  # each with its seed
+        self._saved: dict[tuple[int, Path], bytes] = {}  # what Save last wrote of a game to a file
+        self._names = _BOX_NAMES if self.rules.depth > 1 else _ARROWS
+        self._advising, self._turn_numbers = True, count()
+        actions: dict[str, Any] = {
+            "slide": self._slide_if_legal,
+            "slide_best": self._slide_best,
+            "undo": self.undo,
+            "new_game": self.new_game,
+            "save": self._save_as_named,
+            "advise": self._advise,
+        }
+        self._connect(self._models.PlaygroundModel(setup=self._setup()), actions)
         self._draw()
 
     @property
     def state(self) -> State:
+        """The board, with the hint and the deck if the game has them."""
         return self._turns[-1].state
 
     @property
     def score(self) -> int:
+        """The score so far."""
         return self.rules.score(self.state.board, self._turns[-1].points)
 
     @property
@@ -93,7 +133,25 @@ class Playground(Widget):
         return Record(self.rules, self.shape, placements(self._turns[0].state.board), moves, deck=deck)
 
     def slide(self, direction: str) -> None:
-        """Play one of the game's directions, such as L. Raises `IllegalStep` if that changes nothing."""
+        """Play a slide, and let a tile spawn.
+
+        Parameters
+        ----------
+        direction : str
+            One of the game's directions, such as ``"L"``.
+
+        Raises
+        ------
+        IllegalStep
+            If the slide changes nothing.
+
+        Examples
+        --------
+        >>> playground = Playground(1, 3, board="4 4 ./", solution=False)
+        >>> playground.slide("R")
+        >>> playground.state.board.max_tile
+        8
+        """
         (board, stock, hint), points, _ = self._turns[-1]
         if not (after := self.rules.slide(board, direction)):
             over = self.rules.is_over(board)
@@ -106,16 +164,60 @@ class Playground(Widget):
         state = self._dealt(after.board.with_ranks({cell: rank}), stock, dice)
         move = Move(direction, (Placement(*cell, self.rules.tiles.value(rank)),))
         self._turns.append(Turn(state, points + after.points, move))
-        self._draw()
+        self._draw(slide=(board, direction))
 
     def undo(self) -> None:
-        """Take back the last move, if there is one."""
+        """Take back the last move or, at the start of a game, the `new_game` that began it.
+
+        A slide that is undone and repeated gets the same spawn.
+
+        Examples
+        --------
+        >>> playground = Playground(seed=1)
+        >>> playground.slide("L"); playground.undo()
+        >>> playground.record.moves
+        ()
+        """
         if len(self._turns) > 1:
             self._turns.pop()
+        elif self._earlier_games:
+            self._seed, self._turns = self._earlier_games.pop()
         self._draw()
 
+    def new_game(self) -> None:
+        """Start another game, as the New button does. `undo` brings this one back.
+
+        Examples
+        --------
+        >>> playground = Playground(seed=1)
+        >>> playground.slide("L"); playground.new_game(); playground.undo()
+        >>> len(playground.record.moves)
+        1
+        """
+        self._earlier_games.append((self._seed, self._turns))
+        self._open(self._seed + 1)
+        self._draw()
+        self._model.note = {"text": "Undo brings the last game back."}
+
     def save(self, path: Source, *, overwrite: bool = False) -> None:
-        """Write the record. A file that exists is left alone, unless `overwrite`."""
+        """Write the record of the game so far.
+
+        Parameters
+        ----------
+        path : str or path
+            The file.
+        overwrite : bool
+            Whether to replace a file that exists. Otherwise that is an `InputError`.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> from toolkit.replay import replay
+        >>> with TemporaryDirectory() as folder:
+        ...     Playground().save(f"{folder}/game.txt")
+        ...     replay(f"{folder}/game.txt").legal
+        True
+        """
         if not os.fspath(path).strip():
             raise InputError("give a file's name")
         text = format_record(self.record)
@@ -127,7 +229,7 @@ class Playground(Widget):
             with open(os.path.expanduser(path), "x", encoding="utf-8", newline="\n") as file:
                 file.write(text)
         except FileExistsError:
-            raise InputError(f"{os.fspath(path)} exists, and was left alone; choose another name") from None
+            raise _FileExists(f"{os.fspath(path)} exists, and was left alone; choose another name") from None
         except OSError as error:
             raise InputError(f"{os.fspath(path)}: cannot write it: {error.strerror}") from None
 
@@ -145,72 +247,56 @@ class Playground(Widget):
         _, hint, stock = self.rules.dealer.random_draw(stock, board.top_rank, dice)
         return State(board, stock, hint)
 
-    def _lay_out(self) -> None:
-        kit = self._kit
-        self._picture = kit.HTML(layout={"min_width": "170px", "max_width": "100%", "margin": "2px 14px 2px 2px"})
-        self._advice, self._message = kit.HTML(), kit.HTML()
+    def _setup(self) -> dict[str, Any]:
         directions = self.rules.on(*self.shape).directions
         ways = [way for way in _ARROWS if way in directions] + [way for way in directions if way not in _ARROWS]
-        self._names = _BOX_NAMES if self.rules.depth > 1 else _ARROWS
-        self._arrows = {way: self._slide_button(way) for way in ways}
-        self._keys = {key: way for key, way in _KEYS.items() if way in directions}
-        self._undo = self._button("take back the last move", self.undo, "undo", "Undo")
-        self._play_best = self._button("play an optimal slide", self._guarded(self._slide_best), "star", "Best")
-        self._advised = kit.Checkbox(True, description="show the optimal slide", indent=False)
-        self._advised.observe(lambda _: self._draw(), "value")
-        keys = kit.Text(placeholder=f"or type {' '.join(self._keys)} here", layout={"width": "170px"})
-        keys.observe(self._typed, "value")
-        self._file = kit.Text("game.txt", placeholder="a file's name", layout={"width": "150px"})
-        solved = [self._row(self._play_best, self._advised), self._advice] if self.solution or self.table else []
-        controls = [
-            self._row(*self._arrows.values(), *[keys] * (len(self._keys) == len(directions))),
-            self._row(
-                self._undo,
-                self._button("start another game", self._restart, "refresh", "New"),
-                self._file,
-                self._button("save the record", self._guarded(self._save_as_named), "save", "Save"),
-            ),
-            self._message,
+        keys = {way: key for way, key in _LETTERS.items() if way in ways}
+        keys |= zip([way for way in ways if way not in keys], "123456789", strict=False)
+        slides = [
+            {
+                "way": way,
+                "name": self._names.get(way, way),
+                "keys": [*keys.get(way, ""), *([f"arrow{_ARROWS[way]}"] if way in _ARROWS else [])],
+                "heading": heading(self.rules, self.shape, way),
+            }
+            for way in ways
         ]
-        self.widget = kit.HBox([self._picture, kit.VBox(controls + solved)], layout={"flex_flow": "row wrap"})
+        return {
+            "board": empty_board(self.rules, self.shape),
+            "slides": slides,
+            "advised": bool(self.solution or self.table),
+            "help": f"Arrows, {' '.join(keys.values()).upper()} or a swipe slide. U undoes, Esc leaves.",
+        }
 
-    def _slide_button(self, way: str) -> Any:
-        name, action = self._names.get(way, way), self._guarded(partial(self.slide, way))
-        if way in _ARROWS:
-            return self._button(f"slide {name}", action, icon=f"arrow-{name}")
-        return self._button(f"slide {name}", action, text=name)
-
-    def _guarded(self, action: Callable[[], None]) -> Callable[[], None]:
-        """An error in a callback would reach only Jupyter's log."""
-
-        def act() -> None:
-            try:
-                action()
-            except (IllegalStep, InputError) as error:
-                self._message.value = f"<b>{html_text(str(error))}</b>"
-
-        return act
+    def _slide_if_legal(self, direction: str) -> None:
+        with suppress(IllegalStep):  # as in the game, such a key does nothing
+            self.slide(direction)
 
     def _slide_best(self) -> None:
-        if self._best:  # a click may have been on its way when the game ended
-            self.slide(self._best[0])
+        if self._advice.best:  # a click may have been on its way when the game ended
+            self.slide(self._advice.best[0])
 
-    def _typed(self, change: Any) -> None:
-        """The box is never cleared, because that would race with fast typing."""
-        for key in change.new[len(change.old) :].lower():
-            if key in self._keys:
-                with suppress(IllegalStep):
-                    self.slide(self._keys[key])
+    def _advise(self, advising: bool) -> None:
+        self._advising = advising
+        self._show(**{**self._model.shown, "advising": advising, "advice": self._advice.html * advising})
 
-    def _restart(self) -> None:
-        self._open(self._seed + 1)
-        self._draw()
+    def _save_as_named(self, name: str, replace: bool) -> None:
+        """Unasked, it replaces only its own copy of this game, and only if nothing else has changed that."""
+        name = name.strip()
+        file = Path(os.path.abspath(os.path.expanduser(name)))
+        with suppress(OSError):
+            replace = replace or (
+                (self._seed, file) in self._saved and self._saved[self._seed, file] == file.read_bytes()
+            )
+        try:
+            self.save(name, overwrite=replace)
+        except _FileExists as error:
+            self._model.note = {"text": str(error), "error": True, "taken": name}
+        else:
+            self._saved[self._seed, file] = format_record(self.record).encode()
+            self._model.note = {"text": f"saved {plural(len(self._turns) - 1, 'move')} in {name}"}
 
-    def _save_as_named(self) -> None:
-        self.save(name := self._file.value.strip())
-        self._message.value = html_text(f"saved {plural(len(self._turns) - 1, 'move')} in {name}")
-
-    def _draw(self) -> None:
+    def _draw(self, slide: tuple[Board, str] | None = None) -> None:
         (board, _, hint), _, last = self._turns[-1]
         legal = self.rules.slides(board)
         spawned = tuple(spawn[:2] for spawn in last.spawns) if last else ()
@@ -218,95 +304,31 @@ class Playground(Widget):
         hinted = legal and independent_odds(self.rules.dealer) is None
         card = hint_html([rank for rank, _ in hint], board.tiles) if hinted else ""
         ending = "" if legal else "<div><b>game over</b></div>"
-        self._standing = f"<div>{status}</div>{ending}{card}"
-        # A player needs the numbers at any size, so a large board scrolls.
-        picture = f'<div style="width:max-content">{tiles_html(board, marked=spawned)}</div>'
-        self._picture.value = f'<div style="overflow:auto;max-height:80vh">{picture}</div>{self._standing}'
-        self._message.value, self._undo.disabled = "", last is None
-        self._best, advice = self._advised_slides() if legal else ((), "")
-        self._play_best.disabled = not self._best
-        self._advice.value = advice if self._advised.value else ""
-        for way, arrow in self._arrows.items():
-            arrow.disabled = way not in legal
-            arrow.button_style = "info" if way in self._best and self._advised.value else ""
+        self._advice = self._current_advice() if legal else Advice()
+        self._show(
+            turn=next(self._turn_numbers),
+            board=placed_tiles(self.rules, board, spawned, slide),
+            status=f"<div>{status}</div>{ending}{card}",
+            legal=list(legal),
+            can_undo=bool(last or self._earlier_games),
+            best=list(self._advice.best),
+            advising=self._advising,
+            advice=self._advice.html * self._advising,
+        )
 
-    def _advised_slides(self) -> tuple[tuple[str, ...], str]:
+    def _current_advice(self) -> Advice:
         if self.table:
-            return self._advice_of_table(self.table)
-        if not (self.solution and (aim := self._aim)):
-            return (), ""
-        if aim.wins_at and self.state.board.top_rank >= aim.wins_at:
-            return (), f"{aim.name} is achieved"
-        found = self.solution.analyse(self.state)
-        best = found.best[aim.name]
-        still_to_come = " to come" * (aim.adds and not self.rules.scores_board)
-        figure = (aim.name if aim.wins_at else aim.key.replace("_", " ")) + still_to_come
-        return best, self._slides_html(figure, {way: one._text(aim) for way, one in found.slides.items()}, best)
-
-    def _advice_of_table(self, table: "Table") -> tuple[tuple[str, ...], str]:
-        from toolkit.review.judges import made_ranks
-        from toolkit.solve.policies import best_options
-        from toolkit.solve.results import chance_text
-
-        board, rank = self.state.board, self.rules.tiles.rank(table.tile)
-        played = [(before.state.board, turn.move) for before, turn in pairwise(self._turns) if turn.move]
-        if (chances := table.chances(board)) is None:
-            made = any(rank in made_ranks(self.rules, before, move.direction) for before, move in played)
-            return (), f"the {table.tile} is made" if made else "the table does not cover this board; Undo leads back"
-        best = best_options({way: chance for way, chance in chances.items() if chance})
-        legal = {way: chances[way] for way in self.rules.slides(board)}
-        texts = {way: "not allowed" if chance is None else chance_text(chance) for way, chance in legal.items()}
-        assumed = f'<div style="max-width:34em;line-height:1.4">{html_text(table.assumed)}</div>'
-        return best, self._slides_html(f"chance of {table.tile}", texts, best) + assumed
-
-    def _slides_html(self, figure: str, texts: dict[str, str], best: tuple[str, ...]) -> str:
-        rows = {self._names.get(way, way): (text, "optimal" * (way in best)) for way, text in texts.items()}
-        return slides_html(figure, rows)
+            played = [(before.state.board, turn.move.direction) for before, turn in pairwise(self._turns) if turn.move]
+            return advice_of_table(self.table, self.rules, self.state.board, played, self._names)
+        if self.solution and self._aim:
+            return advice_of_solution(self.solution, self._aim, self.state, self._names)
+        return Advice()
 
     def _still(self) -> str:
-        return f"<div>{board_html(self.state.board)}</div>{self._standing}{self._advice.value}"
+        return f"<div>{board_html(self.state.board)}</div>{self._model.shown['status']}{self._model.shown['advice']}"
 
     def __repr__(self) -> str:
         return f"<Playground: {repr(self.record)[len('<Record of ') :]}"
-
-
-def _solves_in_a_moment(rules: Rules, shape: tuple[int, int]) -> bool:
-    """Other tiles, slides or dealers may give even a tiny board a great many states, or be refused by the solver."""
-    shipped = [get_rules(game).tiles for game in GAMES]
-    most = SOLVED_CELLS if independent_odds(rules.dealer) else SOLVED_CARD_CELLS if rules.cards else 0
-    return len(rules.on(*shape)) <= most and rules.tiles in shipped and merges_in_pairs(rules) and not overridden(rules)
-
-
-def _solution_for(
-    rules: Rules, shape: tuple[int, int], solution: "Solution | bool | None", objective: str | None
-) -> "Solution | None":
-    if solution is False or (solution is None and not _solves_in_a_moment(rules, shape)):
-        if objective is not None:
-            raise InputError("an objective needs a solution; give solution=True to solve this board")
-        return None
-    from toolkit.review.judges import check_same_game
-    from toolkit.solve import Solution, solve
-
-    if solution is None or solution is True:
-        return solve(*shape, rules, objective=objective or "score")
-    if not isinstance(solution, Solution):
-        raise InputError(
-            f"solution must be what toolkit.solve.solve returns, True or False, not a {type(solution).__name__}"
-        )
-    check_same_game("solution", (solution.rules, solution.shape), (rules, shape))
-    return solution
-
-
-def _table_for(rules: Rules, shape: tuple[int, int], table: "Table | Source") -> "Table":
-    from toolkit.endgame import Table, open_table
-    from toolkit.review.judges import check_same_game
-
-    if isinstance(table, str | os.PathLike):
-        table = open_table(table, rules)
-    if not isinstance(table, Table):
-        raise InputError(f"table must be what endgame_table returns, or its store, not a {type(table).__name__}")
-    check_same_game("table", (table.rules, table.board.size), (rules, shape))
-    return table
 
 
 def _first_board(rules: Rules, shape: tuple[int, int], board: Any) -> Board:
