@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.endgame_games import FIRST
-from tests.widgets.test_widgets import control, parts, text
+from tests.widgets.test_widgets import ask, shown, text
 from toolkit.endgame import endgame_table
 from toolkit.errors import InputError
 from toolkit.games import random_game
@@ -15,13 +15,12 @@ from toolkit.widgets import Player, Playground
 def test_the_player_shows_the_move_that_follows_the_board():
     found = review(random_game(2, 2, seed=1), exact=True)
     player, worst = Player(found), found.worst()[0]
-    menu = next(part for part in parts(player.widget) if type(part).__name__ == "Dropdown")
-    menu.index = 1
+    ask(player, "seek_typed", str(player._model.setup["mistakes"][0][1]))
     assert player.frame.board == worst.board
     assert f"loses {float(worst.loss):.2f}" in text(player)
     assert all(f"{float(value):.2f}" in text(player) for value in worst.slides.values())
     player.move = -1
-    assert (menu.index, "the end of the record" in text(player)) == (0, True)
+    assert "the end of the record" in text(player)
 
 
 def test_the_player_says_where_a_review_does_not_cover():
@@ -33,13 +32,13 @@ def test_the_playground_follows_a_table_to_its_tile(tmp_path):
     table = endgame_table(FIRST, 32, locked=512, store=tmp_path, progress=False)
     playground = Playground(table=tmp_path, seed=1)
     assert playground.state.board == table.board
-    assert f"{table.chances(FIRST)['L']:.12f}" in text(playground)
+    assert f"{table.chances(FIRST)['L']:.2%}" in text(playground)
     assert "not allowed" in text(playground)
     playground.slide("U")
     assert "does not cover" in text(playground)
     playground.undo()
-    while not (best := control(playground, "play an optimal slide")).disabled:
-        best.click()
+    while shown(playground)["best"]:
+        ask(playground, "slide_best")
     assert "the 32 is made" in text(playground)
     assert review(playground.record, table=table).total_loss == 0
     for options, message in ({"rows": 3}, "the table is of 2048 on 4x4"), ({"objective": "score"}, "its own tile"):

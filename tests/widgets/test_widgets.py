@@ -1,4 +1,4 @@
-"""The widgets, worked through their controls, without a browser."""
+"""The widgets, worked by the requests that their controls send, without a browser."""
 
 import sys
 from dataclasses import replace
@@ -14,16 +14,18 @@ from toolkit.solve import solve
 from toolkit.widgets import Player, Playground
 
 
-def parts(box):
-    return [box, *(part for child in getattr(box, "children", ()) for part in parts(child))]
+def ask(widget, action, *arguments):
+    """Returns what the widget has to say."""
+    widget._answer({"id": "1", "action": action, "arguments": arguments})
+    return widget._model.note
 
 
-def control(widget, name):
-    return next(part for part in parts(widget.widget) if name in (part.tooltip, getattr(part, "placeholder", None)))
+def shown(widget):
+    return widget._model.shown
 
 
 def text(widget):
-    return "".join(part.value for part in parts(widget.widget) if type(part).__name__ == "HTML")
+    return "".join(shown(widget).get(part, "") for part in ("status", "advice", "html", "panel"))
 
 
 @pytest.fixture(scope="module")
@@ -34,11 +36,15 @@ def solution():
 def test_the_player_steps_and_stops_at_its_ends():
     record = random_game(3, 3, seed=1)
     player, end = Player(record), len(record.moves)
-    clicks = "one move back", "one move on", "last move", "one move on", "one move back", "first move"
-    for name, move in zip(clicks, (0, 1, end, end, end - 1, 0), strict=True):
-        control(player, name).click()
+    for steps, move in (-1, 0), (1, 1), (end, end), (1, end), (-1, end - 1), (-end, 0):
+        ask(player, "step", steps)
         assert player.move == move
-        assert player.timeline[move]._repr_html_() in text(player)
+        assert player.timeline[move].caption in text(player)
+        assert shown(player)["board"]["text"] == player.timeline[move].board.inline()
+        assert bool(shown(player)["board"]["paths"]) == (move == 1)
+    for typed, message in ("x", "not a whole number"), ("1,000", "no move 1,000"), ("9" * 5000, "whole number"):
+        assert message in ask(player, "seek_typed", typed)["text"]
+    assert (ask(player, "seek_typed", " 7 "), player.move) == ({}, 7)
     player.move = -1
     assert replay(record).board.inline() in player._repr_mimebundle_()["text/html"]
 
@@ -52,7 +58,7 @@ def test_a_game_with_undos_is_saved_as_a_legal_record(game, tmp_path):
         reached = playground.state
         assert playground.rules.tiles.rank(playground.record.moves[-1].spawns[0].value) in dict(before.hint)
         if rng.random() < 0.2:
-            control(playground, "take back the last move").click()
+            ask(playground, "undo")
             assert playground.state == before
             playground.slide(way)
             assert playground.state == reached
@@ -70,44 +76,76 @@ def test_only_games_with_cards_show_a_hint():
 
 def test_a_large_board_keeps_its_numbers_but_is_saved_small():
     playground = Playground(30, 50, "threes")
-    assert text(playground).count("</text>") == 29 * 49 + 1  # the opening and the hint
+    assert len(shown(playground)["board"]["tiles"]) == 29 * 49
     assert len(playground._repr_mimebundle_()["text/html"]) < 20_000
 
 
-def test_typed_keys_slide_once_each():
-    typed, called = Playground(seed=1), Playground(seed=1)
-    for value in "s", "sAx", "sA", "sAw":
-        control(typed, "or type w a s d here").value = value
-    for way in "DLU":
-        called.slide(way)
-    assert typed.record == called.record
+def test_new_can_be_undone_with_the_same_spawns_to_come():
+    playground, unbroken = Playground(seed=1), Playground(seed=1)
+    playground.slide("L")
+    for action in "new_game", "new_game", "undo":
+        ask(playground, action)
+        assert (playground.record.moves, shown(playground)["can_undo"]) == ((), True)
+    ask(playground, "undo")
+    playground.slide("D")
+    for way in "LD":
+        unbroken.slide(way)
+    assert playground.record == unbroken.record
 
 
-def test_saving_leaves_a_file_alone(tmp_path):
-    playground, path = Playground(), tmp_path / "<b>.txt"
+def test_save_replaces_only_its_own_copy_of_the_same_game(tmp_path):
+    playground, path = Playground(seed=1), tmp_path / "game.txt"
+    for moves, way in enumerate("LD", 1):
+        playground.slide(way)
+        assert f"saved {moves} move" in ask(playground, "save", str(path), False)["text"]
+    ask(playground, "new_game")
+    assert ask(playground, "save", str(path), False)["taken"] == str(path)
+    assert replay(path).moves == 2
+    ask(playground, "undo")
     path.write_text("mine")
-    control(playground, "a file's name").value = str(path)
-    control(playground, "save the record").click()
+    assert "exists" in ask(playground, "save", str(path), False)["text"]
     assert path.read_text() == "mine"
-    assert "&lt;b&gt;.txt exists" in text(playground)
+    ask(playground, "save", str(path), True)
+    assert replay(path).moves == 2
+    with pytest.raises(InputError, match="exists"):
+        playground.save(path)
     playground.save(path, overwrite=True)
-    assert replay(path).legal
+    for name in "", str(tmp_path), str(tmp_path / "no" / "game.txt"):
+        assert ask(playground, "save", name, False).keys() == {"text", "error"}
 
 
 def test_the_best_button_plays_optimal_slides_to_the_end(solution):
     playground = Playground(2, 2, seed=2, solution=solution)
     while best := solution.best_slides(playground.state):
         assert text(playground).count(">optimal<") == len(best)
-        control(playground, "play an optimal slide").click()
+        ask(playground, "slide_best")
         assert playground.record.moves[-1].direction in best
     assert replay(playground.record).over
 
 
-def test_advice_for_a_tile_ends_with_that_tile(solution):
-    playground = Playground(2, 2, seed=2, solution=solution, objective="win:8")
-    while not (best := control(playground, "play an optimal slide")).disabled:
-        best.click()
-    assert playground.state.board.max_tile == 8
+def test_advice_for_a_tile_gives_chances_and_ends_with_that_tile():
+    playground = Playground("2x2", seed=2, tile=32)
+    assert "chance of 32" in text(playground)
+    assert f"{playground.solution.value(playground.state):.2%}" in text(playground)
+    ask(playground, "advise", False)
+    assert "%" not in text(playground)
+    playground = Playground(2, 2, seed=2, objective="win:8")
+    while shown(playground)["best"]:
+        ask(playground, "slide_best")
+    assert (playground.state.board.max_tile, "the 8 is made" in text(playground)) == (8, True)
+
+
+def test_a_shape_is_given_in_any_way_or_comes_with_the_board():
+    threes = [Playground("3x4", "threes"), Playground((3, 4), game="threes"), Playground(shape="3x4", game="threes")]
+    threes += [Playground(rows=3, game="threes"), Playground(board="1 2 . ./. . . ./. . . .", game="threes")]
+    assert {(each.shape, each.rules.name) for each in threes} == {((3, 4), "threes")}
+    for options, message in [
+        ({"rows": 3, "shape": "3x3"}, "once"),
+        ({"shape": "200x200"}, "10,000"),
+        ({"tile": 8, "objective": "score"}, "one of them"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            Playground(**options)
 
 
 def test_a_solution_of_another_game_is_refused(solution):
@@ -115,9 +153,11 @@ def test_a_solution_of_another_game_is_refused(solution):
         Playground(2, 2, "threes", solution=solution)
 
 
-def test_missing_ipywidgets_is_explained(monkeypatch):
-    monkeypatch.setitem(sys.modules, "ipywidgets", None)
-    with pytest.raises(ImportError, match="pip install ipywidgets"):
+@pytest.mark.parametrize("missing", ["ipywidgets", "anywidget"])
+def test_a_missing_extra_is_named(monkeypatch, missing):
+    monkeypatch.setitem(sys.modules, missing, None)
+    monkeypatch.delitem(sys.modules, "toolkit.widgets.models", raising=False)
+    with pytest.raises(ImportError, match=r"\[jupyter\].*pip install ipywidgets anywidget"):
         Playground()
 
 
@@ -133,13 +173,14 @@ def test_missing_ipywidgets_is_explained(monkeypatch):
 )
 def test_a_variant_has_a_button_for_each_direction(rules, size, buttons):
     playground, rng = Playground(*size, rules, seed=2), Random(0)
-    slides = [part for part in parts(playground.widget) if (part.tooltip or "").startswith("slide ")]
-    assert [button.tooltip.removeprefix("slide ") for button in slides] == buttons.split()
-    while enabled := [button for button in slides if not button.disabled]:
-        assert len(enabled) == len(rules.slides(playground.state.board))
-        rng.choice(enabled).click()
+    slides = playground._model.setup["slides"]
+    assert [slide["name"] for slide in slides] == buttons.split()
+    assert len({slide["keys"][0] for slide in slides}) == len(slides)
+    while legal := shown(playground)["legal"]:
+        assert legal == list(rules.slides(playground.state.board))
+        ask(playground, "slide", rng.choice(legal))
     verdict = replay(playground.record, new_game=True)
     assert (verdict.legal, verdict.over, verdict.board) == (True, True, playground.state.board)
-    assert verdict.board.inline() in text(playground)
+    assert verdict.board.inline() == shown(playground)["board"]["text"]
     player = Player(playground.record, move=-1)
     assert player.frame.board == verdict.board

@@ -46,12 +46,8 @@ def labelled_svg(board: Board) -> str | None:
 
 
 def board_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
-    if is_labelled(board.shape):
-        return tiles_html(board, cell, marked)
-    return _overview_html(board.shape, board_address(board, 15 * cell))
-
-
-def tiles_html(board: Board, cell: int = CELL, marked: tuple[Cell, ...] = ()) -> str:
+    if not is_labelled(board.shape):
+        return _overview_html(board.shape, board_address(board, 15 * cell))
     svg = board_svg(board, cell=fitting_cell(board.shape, cell), marked=marked)
     return f'<img alt="{board.inline() if len(svg) < 3000 else "a board"}" src="{svg_address(svg)}">'
 
@@ -134,21 +130,21 @@ def side_by_side(
     *,
     cell: int = SMALL_CELL,
 ) -> Gallery:
-    """Boards in a row, for a notebook.
+    """Put boards in a row, for a notebook.
 
     Parameters
     ----------
-    boards
-        Boards, states, afterstates or diagrams. The keys of a dict serve as the captions.
-    captions
-        One for each.
-    cell
+    boards : list or dict of Board, State, Afterstate or Diagram
+        Up to 200. The keys of a dict serve as the captions.
+    captions : list, optional
+        What stands below each board.
+    cell : int
         The size of a cell, in pixels.
 
     Returns
     -------
     Gallery
-        A notebook draws it, and `print` lists it.
+        A notebook shows it as pictures, and `print` as text.
 
     Examples
     --------
@@ -213,12 +209,12 @@ def _text(value: object) -> str:
 
 
 def table(rows: Iterable[Mapping[str, object]]) -> Listing:
-    """A table for a notebook or for `print`.
+    """Set your own figures as a table, for a notebook or for `print`.
 
     Parameters
     ----------
-    rows
-        Each is a dict, and its keys name the columns. A missing value is blank.
+    rows : iterable of dict
+        One for each row, with up to 100,000 entries in all. The keys name the columns, and a missing value is blank.
 
     Returns
     -------

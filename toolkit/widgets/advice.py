@@ -106,7 +106,7 @@ def solution_for(
     return solution
 
 
-def table_for(rules: Rules, shape: tuple[int, int], table: "Table | Source") -> "Table":
+def table_for(rules: Rules, shape: tuple[int, int] | None, table: "Table | Source") -> "Table":
     from toolkit.endgame import Table, open_table
     from toolkit.review.judges import check_same_game
 
@@ -114,5 +114,5 @@ def table_for(rules: Rules, shape: tuple[int, int], table: "Table | Source") -> 
         table = open_table(table, rules)
     if not isinstance(table, Table):
         raise InputError(f"table must be what endgame_table returns, or its store, not a {type(table).__name__}")
-    check_same_game("table", (table.rules, table.board.size), (rules, shape))
+    check_same_game("table", (table.rules, table.board.size), (rules, shape or table.board.size))
     return table

@@ -38,6 +38,7 @@ class Player(Widget):
 
     Examples
     --------
+    >>> from toolkit.widgets import Player
     >>> from toolkit.witness import load_witness
     >>> player = Player(load_witness("2048-2x2-max-score"))
     >>> player.move = -1

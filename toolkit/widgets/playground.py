@@ -1,6 +1,7 @@
 """Playing a game by hand."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count, pairwise
 from pathlib import Path
@@ -17,6 +18,7 @@ from toolkit.games.board import checked_shape
 from toolkit.games.contract import independent_odds
 from toolkit.games.dealers import Stock, pick
 from toolkit.games.record import placements
+from toolkit.games.shapes import AnyShape, Shape, sides
 from toolkit.replay.given import given_board, listed
 from toolkit.widgets.advice import Advice, advice_of_solution, advice_of_table, solution_for, table_for
 from toolkit.widgets.base import Widget
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from toolkit.solve import Solution
 
 MAX_CELLS = 10_000  # every move's board is kept, for undo
+_SIDE = 4
 _ARROWS = {"L": "left", "U": "up", "D": "down", "R": "right"}  # in the order of their buttons
 _BOX_NAMES = {**_ARROWS, "F": "front", "B": "back"}
 _LETTERS = {"U": "w", "L": "a", "D": "s", "R": "d", "F": "f", "B": "b", "UL": "q", "UR": "e", "DL": "z", "DR": "c"}
@@ -47,10 +50,13 @@ class Playground(Widget):
 
     Parameters
     ----------
-    rows, cols : int
-        The size of the board, up to 10,000 cells.
+    rows, cols : int, optional
+        The shape, up to 10,000 cells. One argument, ``"3x3"`` or ``(3, 3)``, may stand for both. By default it is that
+        of `board` or `table`, or else 4x4.
     game : str or Rules
         The game's name, or its rules.
+    shape : str or tuple, optional
+        The shape, as a keyword.
     seed : int, optional
         Fixes the opening and the spawns. By default each game is new.
     solution : Solution or bool, optional
@@ -59,6 +65,8 @@ class Playground(Widget):
         solved if it has the tiles and slides of a shipped game. False turns that off.
     objective : str, optional
         What the advice aims at, such as ``"win:32"``. By default the solution's first, or the expected score.
+    tile : int, optional
+        Short for the objective of making this tile.
     table : Table or path, optional
         A table from `toolkit.endgame`, or its folder. It gives the advice instead, on the boards that it covers.
     board : Board, str or rows of tile values, optional
@@ -71,7 +79,8 @@ class Playground(Widget):
 
     Examples
     --------
-    >>> playground = Playground(2, 2, seed=1, board="2 2/. .", solution=False)
+    >>> from toolkit.widgets import Playground
+    >>> playground = Playground(board="2 2/. .", solution=False)
     >>> playground.slide("L")
     >>> playground.score, len(playground.record.moves)
     (4, 1)
@@ -79,24 +88,30 @@ class Playground(Widget):
 
     def __init__(
         self,
-        rows: int = 4,
-        cols: int = 4,
+        rows: int | AnyShape | None = None,
+        cols: int | str | Rules | None = None,
         game: str | Rules = "2048",
         *,
+        shape: AnyShape | None = None,
         seed: int | None = None,
         solution: "Solution | bool | None" = None,
         objective: str | None = None,
+        tile: int | None = None,
         table: "Table | Source | None" = None,
         board: Any = None,
     ) -> None:
         super().__init__()
-        self.rules = get_rules(game)
-        self.shape = checked_shape(rows, cols, MAX_CELLS, least=2 // self.rules.depth)
+        self.rules, size = _game_and_size(rows, cols, game, shape)
+        if tile is not None:
+            if objective is not None:
+                raise InputError(f'tile={tile} stands for objective="win:{tile}"; give one of them')
+            objective = f"win:{tile}"
         if table is not None and (solution or objective is not None):
             raise InputError("a table has its own tile and its own advice, so give no solution or objective with it")
-        self.table = None if table is None else table_for(self.rules, self.shape, table)
+        self.table = None if table is None else table_for(self.rules, size, table)
         board = self.table.board if board is None and self.table else board
-        self._first = None if board is None else _first_board(self.rules, self.shape, board)
+        self._first = None if board is None else _first_board(self.rules, size, board)
+        self.shape = _checked_size(self.rules, size or (self._first.size if self._first else (_SIDE, _SIDE)))
         self._open(randrange(10**6) if seed is None else seed)
         self.solution = None if self.table else solution_for(self.rules, self.shape, solution, objective)
         self._aim = self.solution._aim(objective) if self.solution else None
@@ -147,7 +162,8 @@ class Playground(Widget):
 
         Examples
         --------
-        >>> playground = Playground(1, 3, board="4 4 ./", solution=False)
+        >>> from toolkit.widgets import Playground
+        >>> playground = Playground(board="4 4 ./", solution=False)
         >>> playground.slide("R")
         >>> playground.state.board.max_tile
         8
@@ -173,6 +189,7 @@ class Playground(Widget):
 
         Examples
         --------
+        >>> from toolkit.widgets import Playground
         >>> playground = Playground(seed=1)
         >>> playground.slide("L"); playground.undo()
         >>> playground.record.moves
@@ -189,6 +206,7 @@ class Playground(Widget):
 
         Examples
         --------
+        >>> from toolkit.widgets import Playground
         >>> playground = Playground(seed=1)
         >>> playground.slide("L"); playground.new_game(); playground.undo()
         >>> len(playground.record.moves)
@@ -213,6 +231,7 @@ class Playground(Widget):
         --------
         >>> from tempfile import TemporaryDirectory
         >>> from toolkit.replay import replay
+        >>> from toolkit.widgets import Playground
         >>> with TemporaryDirectory() as folder:
         ...     Playground().save(f"{folder}/game.txt")
         ...     replay(f"{folder}/game.txt").legal
@@ -331,9 +350,27 @@ class Playground(Widget):
         return f"<Playground: {repr(self.record)[len('<Record of ') :]}"
 
 
-def _first_board(rules: Rules, shape: tuple[int, int], board: Any) -> Board:
+def _game_and_size(rows: Any, cols: Any, game: str | Rules, shape: AnyShape | None) -> tuple[Rules, Shape | None]:
+    """Where one argument is the whole shape, the next is the game."""
+    if shape is not None and (rows, cols) != (None, None):
+        raise InputError("give the shape once: as shape=, or as rows and cols")
+    if isinstance(rows, Sequence):
+        shape, game = sides(rows), game if cols is None else cols
+    elif (rows, cols) != (None, None):
+        shape = _SIDE if rows is None else rows, _SIDE if cols is None else cols
+    rules = get_rules(game)
+    return rules, None if shape is None else _checked_size(rules, sides(shape))
+
+
+def _checked_size(rules: Rules, size: Shape) -> Shape:
+    return checked_shape(*size, MAX_CELLS, least=2 // rules.depth)
+
+
+def _first_board(rules: Rules, size: Shape | None, board: Any) -> Board:
     with place("the board"):
-        first = rules.board(given_board(board, rules, shape))
-        if first.size != shape or not first.top_rank:
-            raise InputError(f"it must be {shape[0]}x{shape[1]}, and hold a tile")
+        first = rules.board(given_board(board, rules, size))
+        if size and first.size != size:
+            raise InputError(f"it must be {size[0]}x{size[1]}")
+        if not first.top_rank:
+            raise InputError("it must hold a tile")
     return first
