@@ -32,6 +32,10 @@ Showing and playing
     Plots                                            plots.plot_score(record), plots.plot_states_by_sum("2x3")
     Playing, or stepping through a game              widgets.Playground("4x4"), widgets.Player(record)
 
+Machine learning
+    Values for a whole array of boards               solve.solve("3x3").analyse_many(array)
+    A Gymnasium environment, with exact regrets      env.GameEnv("3x3", solution=solution)
+
 Other rules
     Threes!, other odds, walls, a game of your own   games.get_rules("threes"), games.register_game(name, rules)
 

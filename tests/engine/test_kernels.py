@@ -91,7 +91,7 @@ def test_other_topologies_match_the_plain_rules(rules, size, top):
     def unpacked(words):
         return [rules.board(board) for board in as_boards(packing.unpack(words), rules.tiles)]
 
-    slide_all_ways(words, geometry, *(found := np.empty((2, geometry.directions, len(words)), np.uint64)))
+    slide_all_ways(words, geometry, *(found := np.empty((2, geometry.directions, len(words)), np.uint64)), False)
     for direction, slid, open_cells in zip(packed_directions(topology), *found, strict=False):
         for board, other, marks in zip(boards, unpacked(slid), unpacked(open_cells), strict=True):
             after = rules.slide(board, direction)

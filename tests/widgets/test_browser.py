@@ -20,7 +20,7 @@ from tests.support.variants import HEXAGON_GAME
 from toolkit.errors import IllegalStep
 from toolkit.formats import read_record
 from toolkit.games import random_game
-from toolkit.replay import Timeline, replay, save_animation
+from toolkit.replay import Timeline, save_animation
 from toolkit.review import review
 from toolkit.widgets import Playground
 

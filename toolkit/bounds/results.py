@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from textwrap import fill
 from typing import Any
 
+from toolkit._frames import Frame, bounds_frame
 from toolkit._results import (
     LONG_IN_JSON,
     LONG_IN_TEXT,
@@ -165,6 +166,10 @@ class Bounds(Result):
             parts.append("The arguments; c is the number of cells.")
             parts += [_explanation(bound) for bound in self.bounds if bound.status != "witnessed"]
         return "\n\n".join(parts)
+
+    def to_frame(self) -> Frame:
+        """A pandas frame with a row for each game and bound. It needs the `data` extra."""
+        return bounds_frame(self)
 
     def to_json(self) -> dict[str, Any]:
         def entry(bound: Bound) -> dict[str, Any]:

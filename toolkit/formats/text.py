@@ -161,18 +161,24 @@ def write_text(path: Source, text: str) -> None:
 
 
 def write_bytes(path: Source, data: bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old one whole."""
+    with replacing(path) as partial:
+        partial.write_bytes(data)
+
+
+@contextmanager
+def replacing(path: Source) -> Iterator[Path]:
+    """Gives a file to write, which then replaces `path` in one step, so that a failure leaves the old one whole."""
     given = Path(os.path.expanduser(path))
     try:
         if given.exists() and not given.is_file():  # a pipe or a device must not be replaced
-            given.write_bytes(data)
+            yield given
             return
         final = given.resolve()
         partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
         try:
-            partial.write_bytes(data)
+            yield partial
             partial.replace(final)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{os.fspath(path)}: cannot write it: {error.strerror}") from None
+        raise InputError(f"{os.fspath(path)}: cannot write it: {error.strerror or error}") from None

@@ -18,6 +18,7 @@ Grid = tuple[Line, ...]
 
 MAX_CELLS = 10_000_000
 WALL_MARK = "X"
+_MAX_GIVEN_RANK = 255
 _MAX_BRIEF_CELLS, _MAX_BRIEF_SIDE = 1024, 64
 _CORNER = 8
 
@@ -37,6 +38,12 @@ def checked_shape(rows: int, cols: int, max_cells: int = MAX_CELLS, least: int =
     if rows * cols > max_cells:
         raise TooLarge(f"{rows}x{cols} is too large: the limit here is {max_cells:,} cells")
     return rows, cols
+
+
+def _checked_rank(rank: int) -> int:
+    if rank > _MAX_GIVEN_RANK:
+        raise InputError(f"a rank may be at most {_MAX_GIVEN_RANK}, not {rank}; is it a tile's value?")
+    return rank
 
 
 def transposed(grid: Iterable[Line]) -> Grid:
@@ -91,6 +98,15 @@ class Board(Shown):
     @classmethod
     def from_values(cls, values: Iterable[Iterable[int]], tiles: Tiles | None = None) -> "Board":
         """Build a board from rows of tile values, 0 for empty. The tiles are 2048's unless given."""
+        return cls._from_numbers(values, tiles, are_ranks=False)
+
+    @classmethod
+    def from_ranks(cls, ranks: Iterable[Iterable[int]], tiles: Tiles | None = None) -> "Board":
+        """Build a board from rows of ranks, such as a numpy array. In 2048 they are the exponents."""
+        return cls._from_numbers(ranks, tiles, are_ranks=True)
+
+    @classmethod
+    def _from_numbers(cls, values: Iterable[Iterable[int]], tiles: Tiles | None, are_ranks: bool) -> "Board":
         tiles = tiles or PowersOfTwo()
         if not isinstance(tiles, Tiles):
             raise InputError(f'expected a game\'s tiles, such as get_rules("threes").tiles, not {tiles!r}')
@@ -101,7 +117,8 @@ class Board(Shown):
             ranks = []
             for col, value in enumerate(line):
                 try:
-                    ranks.append(tiles.rank(whole_number(value, "a tile", 0)))
+                    number = whole_number(value, "a rank" if are_ranks else "a tile", 0)
+                    ranks.append(_checked_rank(number) if are_ranks else tiles.rank(number))
                 except InputError as error:
                     raise InputError(f"cell ({row}, {col}): {error}") from None
             if grid and len(ranks) != len(grid[0]):
@@ -179,6 +196,14 @@ class Board(Shown):
 
     def _images(self) -> list[Grid]:
         return self.topology.images(self.ranks) if self.topology else images(self.ranks)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """`numpy.asarray(board)` holds the tiles' values, and `numpy.asarray(board.ranks)` their ranks."""
+        import numpy as np
+
+        if copy is False:
+            raise ValueError("an array of a board is always a copy")
+        return np.array(self.values, dtype or (np.int64 if self.max_tile < 2**63 else object))
 
     def to_json(self) -> list[list[int | str]]:
         """Rows of values, with 0 for an empty cell."""

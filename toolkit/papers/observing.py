@@ -67,7 +67,9 @@ def check_compiled(rules: Rules, boards: Sequence[Board]) -> None:
 
     problem = Problem(rules, (4, 4), max_sum=4 * max(board.max_tile for board in boards))
     packing, (slid, cells) = problem.packing, np.empty((2, problem.geometry.directions, len(boards)), np.uint64)
-    slide_all_ways(packing.pack(np.array([board.ranks for board in boards], np.uint8)), problem.geometry, slid, cells)
+    slide_all_ways(
+        packing.pack(np.array([board.ranks for board in boards], np.uint8)), problem.geometry, slid, cells, False
+    )
     for way, direction in enumerate("LR"):
         for board, compiled, marked in zip(boards, packing.unpack(slid[way]), packing.unpack(cells[way]), strict=True):
             after, opened = rules.slide(board, direction), set(map(tuple, np.argwhere(marked).tolist()))

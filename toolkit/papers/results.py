@@ -8,6 +8,7 @@ from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
 
+from toolkit._frames import Frame, papers_frame
 from toolkit._results import Result, Table, plural
 from toolkit.papers.gallery import Picture, paragraph, pictures_table, pictures_text
 from toolkit.reach.results import range_text
@@ -225,6 +226,10 @@ class Report(Result):
             self.summary,
         ]
         return "\n\n".join(filter(None, sections))
+
+    def to_frame(self) -> Frame:
+        """A pandas frame with a row for each published figure. It needs the `data` extra."""
+        return papers_frame(self)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -35,7 +35,17 @@ def given_board(board: Any, rules: Rules, shape: AnyShape | None = None, notatio
         return read_board(board, rules, shape=shape, notation=notation)
     if not isinstance(board, Board | Iterable):
         raise InputError(f"expected a board, its text or its rows, not {board!r}")
-    return rules.board(board)
+    if isinstance(board, Board):
+        return rules.board(board)
+    if notation == "ranks":
+        return rules.board(Board.from_ranks(board, rules.tiles))
+    try:
+        return rules.board(board)
+    except InputError as error:
+        is_bytes = getattr(board, "dtype", None) == "uint8"  # as a layer's ranks and an environment's observations are
+        raise InputError(
+            f"{error}{'. If these are ranks, give ' + arg('notation', 'ranks') if is_bytes else ''}"
+        ) from None
 
 
 def given_stock(rules: Rules, board: Board, deck: Cards | None) -> Stock:

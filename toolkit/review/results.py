@@ -8,6 +8,7 @@ from itertools import pairwise
 from math import fsum
 from typing import Any
 
+from toolkit._frames import Frame, review_frame
 from toolkit._results import Result, Table, parts_text, plural
 from toolkit.draw.notebook import MAX_SIDE_BY_SIDE, Gallery
 from toolkit.games import Board, Record
@@ -259,6 +260,10 @@ class Review(Result):
     def __repr__(self) -> str:
         covered = f"{len(self.moves):,} of {plural(len(self.record.moves), 'move')}"
         return f"<Review of {self._game} for {self.objective}: {covered}, loss {self._text(self.total_loss)}>"
+
+    def to_frame(self) -> Frame:
+        """A pandas frame with a row for each covered move. It needs the `data` extra."""
+        return review_frame(self)
 
     def to_json(self) -> dict[str, Any]:
         return {

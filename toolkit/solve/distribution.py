@@ -62,7 +62,7 @@ class _Flow:
                 ranks.max(axis=1),
                 *np.empty((2, self._geometry.directions, len(words)), np.uint64),
             )
-            kernels.slide_all_ways(self._packing.boards(words), self._geometry, after, open_cells)
+            kernels.slide_all_ways(self._packing.boards(words), self._geometry, after, open_cells, False)
             ended = ~open_cells.any(axis=0) | self._is_won(tops)
             self._end(self._worth[ranks[ended]].sum(axis=1), tops[ended], mass[ended])
             stocks = (words >> np.uint64(self._packing.board_bits)).astype(np.intp)

@@ -62,9 +62,12 @@ class HorizonSolution(Solution):
         tables.forget()
         return cls(rules, found._values, shape, found, start, tables, moves, horizons)
 
-    def analyse(self, board: Any, *, deck: Cards = None, next: Hinted = None) -> Analysis:
-        start = given(self.rules, self.shape, board, deck, next)
+    def analyse(self, board: Any, *, deck: Cards = None, next: Hinted = None, notation: str | None = None) -> Analysis:
+        start = given(self.rules, self.shape, board, deck, next, notation)
         return _analysis(self.rules, start, _outlooks(self._horizons, start))
+
+    def _packed_tables(self) -> None:
+        return None
 
     def policy(self, objective: str | None = None) -> SimplePolicy:
         """An optimal policy, which takes the best slide that needs the fewest moves."""

@@ -15,7 +15,7 @@ from toolkit._engine.backward import Valuer
 from toolkit._engine.kernels.lookup import INDEX_FIELDS, look_up
 from toolkit._engine.kernels.memory import BLOCK, Scratch, block, float_block, kernel, pointer
 from toolkit._engine.kernels.positions import list_moves, room_for_moves
-from toolkit._engine.kernels.slides import all_slides, slide_pair, slide_points
+from toolkit._engine.kernels.slides import all_slides, slide_pair, slide_points, turn_back
 from toolkit._engine.kernels.symmetry import symmetry_pass
 from toolkit._engine.kernels.words import ONE, ZERO, bit_count, empty_cells, flag, holds, list_cells, signed, u64
 from toolkit._engine.packing import Floats, Words
@@ -309,8 +309,10 @@ def _best_slides(by_slide: Floats, open_cells: Words, best: Floats) -> None:
 
 
 @kernel
-def slide_all_ways(scratch: Scratch, boards: Words, geometry: Geometry, after: Words, open_cells: Words) -> int:
-    """Fill both arrays by direction and board."""
+def slide_all_ways(
+    scratch: Scratch, boards: Words, geometry: Geometry, after: Words, open_cells: Words, upright: bool
+) -> int:
+    """Fill both arrays by direction and board. A square may come out transposed, unless `after` is to be `upright`."""
     slid, cells, before, spare = (
         block(scratch, len(after)),
         block(scratch, len(after)),
@@ -321,6 +323,7 @@ def slide_all_ways(scratch: Scratch, boards: Words, geometry: Geometry, after: W
         n = min(BLOCK, len(boards) - start)
         all_slides(boards[start : start + n], geometry, slid, cells, before, spare)
         for direction in range(len(after)):
+            turn_back(slid[direction * n :][: n * upright], geometry, direction // 2)
             for i in range(n):
                 after[direction, start + i] = slid[direction * n + i]
                 open_cells[direction, start + i] = cells[direction * n + i]

@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any, Self
 
 from toolkit._results import Result, Table, number_text, parts_text
-from toolkit.errors import InputError
+from toolkit.errors import InputError, Unsupported
 from toolkit.games import Board, Rules, State
 from toolkit.games.contract import independent_odds
 from toolkit.solve.lookahead import Lookahead, Row
@@ -316,7 +316,7 @@ class Distribution(Result):
 
     def _parts(self) -> list[object]:
         scores = [("mean score", self._mean_text()), ("standard deviation", f"{self.standard_deviation:,.2f}")]
-        scores += [(f"percentile {percent}", f"{self.percentile(percent):,}") for percent in PERCENTILES]
+        scores += [(f"percentile {percent}", f"{self.percentile(percent):,}") for percent in PERCENTILES if self.scores]
         tiles = [(str(tile), self._chance_text(chance)) for tile, chance in self.tiles.items()]
         tables = Table(scores, "<>", headed=False), Table([("largest tile", "probability"), *tiles], ">>")
         return [self._title(), *tables]
@@ -346,6 +346,25 @@ class Distribution(Result):
             "scores": {str(score): number_out(chance) for score, chance in self.scores.items()},
             "tiles": {str(tile): number_out(chance) for tile, chance in self.tiles.items()},
         }
+
+
+@dataclass(frozen=True)
+class Moments(Distribution):
+    """A `Distribution` that has the score's mean and spread, but not the probability of each score."""
+
+    _mean: float = 0.0
+    _deviation: float = 0.0
+
+    @property
+    def expected_score(self) -> Number:
+        return self._mean
+
+    @property
+    def standard_deviation(self) -> float:
+        return self._deviation
+
+    def percentile(self, percent: float) -> int:
+        raise Unsupported("a batched evaluation has the mean and the spread of the score, but not its percentiles")
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,21 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 from toolkit._engine.values import Tables
 from toolkit._progress import progress_display
 from toolkit._results import alternatives
-from toolkit.errors import IllegalStep, InputError, TooLarge
+from toolkit.errors import IllegalStep, InputError, TooLarge, Unsupported
+from toolkit.formats.text import Source, check_outputs
 from toolkit.games import Record, State
 from toolkit.games.board import whole_number
 from toolkit.games.play import Policy as SimplePolicy
+from toolkit.replay.given import check_has_cards
+from toolkit.solve.batches import Analyses, given_ranks, one_by_one
 from toolkit.solve.lookahead import Lookahead, Row
-from toolkit.solve.objectives import SPAWNS, Number, Objective, is_regular, objective_names
+from toolkit.solve.objectives import SPAWNS, WINS, Number, Objective, is_regular, objective_names, settling_rank
 from toolkit.solve.policies import Match, Policy, check_game, check_values, chosen_direction
 from toolkit.solve.results import Analysis, Distribution, Evaluation, Figures, analysis
 from toolkit.solve.solver import TableSet
@@ -77,22 +81,121 @@ class Solution(Figures):
             raise InputError(f"this solution has the objective {alternatives(self.objectives)}, not {objective!r}")
         return next(aim for aim in self._values if aim.name == names[0])
 
-    def analyse(self, board: Any, *, deck: Cards = None, next: Hinted = None) -> Analysis:
-        """The figures of a board and of its slides. `board`, `deck` and `next` are as in `solve`; a `State` will do."""
-        start = given(self.rules, self.shape, board, deck, next)
+    def analyse(self, board: Any, *, deck: Cards = None, next: Hinted = None, notation: str | None = None) -> Analysis:
+        """The figures of a board and of its slides. The arguments are as in `solve`; a `State` will do as the board."""
+        start = given(self.rules, self.shape, board, deck, next, notation)
         return analysis(self._tables.lookahead(start), start, self._tables.solver.exact)
 
-    def value(self, board: Any, objective: str | None = None, *, deck: Cards = None, next: Hinted = None) -> Number:
+    def value(
+        self,
+        board: Any,
+        objective: str | None = None,
+        *,
+        deck: Cards = None,
+        next: Hinted = None,
+        notation: str | None = None,
+    ) -> Number:
         """That of a board, with the player to move and the best play."""
         aim = self._aim(objective)
-        return self.analyse(board, deck=deck, next=next)._values[aim]  # type: ignore[no-any-return]
+        return self.analyse(board, deck=deck, next=next, notation=notation)._values[aim]  # type: ignore[no-any-return]
 
     def best_slides(
-        self, board: Any, objective: str | None = None, *, deck: Cards = None, next: Hinted = None
+        self,
+        board: Any,
+        objective: str | None = None,
+        *,
+        deck: Cards = None,
+        next: Hinted = None,
+        notation: str | None = None,
     ) -> tuple[str, ...]:
         """All that tie for the best; none if the game is over."""
         aim = self._aim(objective)
-        return self.analyse(board, deck=deck, next=next).best[aim.name]
+        return self.analyse(board, deck=deck, next=next, notation=notation).best[aim.name]
+
+    def analyse_many(
+        self,
+        boards: Any,
+        objective: str | None = None,
+        *,
+        notation: str | None = None,
+        deck: Cards = None,
+        next: Hinted = None,
+    ) -> Analyses:
+        """The values and the best slides of a whole array of boards.
+
+        It is fast where spawns are drawn afresh and land anywhere, as in 2048. Other games, and exact solutions, are
+        answered board by board.
+
+        Parameters
+        ----------
+        boards
+            An array of the shape (boards, rows, columns) with the tiles' values, or a list of `Board`s.
+        objective
+            Default: the solution's first.
+        notation
+            `"ranks"` if the array holds ranks, which in 2048 are the exponents.
+        deck, next
+            In Threes!, as in `solve`, for all the boards.
+
+        Returns
+        -------
+        Analyses
+            Arrays of the values, the slides' values and the best slides.
+
+        Examples
+        --------
+        >>> from toolkit.solve import solve
+        >>> solve("2x2").analyse_many([[[1, 1], [0, 0]]], "score", notation="ranks").values.round(2).tolist()
+        [67.7]
+        """
+        aim, ranks = self._aim(objective), given_ranks(boards, self.rules, self.shape, notation)
+        check_has_cards(self.rules, deck, next)
+        if (tables := self._packed_tables()) and not self._tables.solver.model.after_spawn:
+            from toolkit.solve.packed import PackedBoards
+
+            return PackedBoards(self.rules, tables.packing).analyses(
+                tables, aim, ranks.reshape(-1, prod(ranks.shape[1:]))
+            )
+        directions = self.rules.on(*self.shape).directions
+        return one_by_one(ranks, self.rules, directions, aim, lambda board: self.analyse(board, deck=deck, next=next))
+
+    def _packed_tables(self) -> Tables | None:
+        """Those of all that follows the start, unless they are in fractions, or a slide's points must be added."""
+        values = self._tables.covering(self._start)
+        return values if isinstance(values, Tables) and is_regular(self.rules) else None
+
+    def to_parquet(self, path: Source, objective: str | Iterable[str] | None = None) -> int:
+        """Write every state with its values, one from each symmetry class. It needs the `data` extra.
+
+        Parameters
+        ----------
+        path
+            The file. It is written a tile sum at a time, so it need not fit in memory.
+        objective
+            Those that get a column of values, and one of best slides. Default: all.
+
+        Returns
+        -------
+        int
+            The number of rows.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> from toolkit.solve import solve
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     solve("2x2").to_parquet(f"{folder}/2x2.parquet", "score")
+        110
+        """
+        names = [] if objective is None else objective_names(objective, self.rules)
+        aims = [aim for aim in self._values if WINS in names and aim.wins_at]
+        aims = [self._aim(name) for name in names if name != WINS] + aims or list(self._values)
+        check_outputs({"the table": path})
+        if not (tables := self._packed_tables()):
+            raise Unsupported("Parquet is written from tables of floats, for tiles that merge as a shipped game's do")
+        from toolkit.solve.parquet import write_parquet
+
+        return write_parquet(self._tables.solver, tables, self._start, list(dict.fromkeys(aims)), path)
 
     def policy(self, objective: str | None = None) -> SimplePolicy:
         """An optimal policy, in the form that `random_game` and `evaluate` take. It plays symmetric boards alike."""
@@ -141,14 +244,43 @@ class Solution(Figures):
         policy, exact = self._own_policy(aim)[1], self._tables.solver.exact
         return _distribution(endings(self.rules, first, policy, exact, symmetric=True, until=aim.wins_at))
 
-    def evaluate(self, policy: Policy, *, games: int | None = None, seed: int = 0) -> Evaluation:
-        """How `policy(state, legal_directions)` does beside the optimum.
+    def evaluate(
+        self, policy: Any, *, games: int | None = None, seed: int = 0, batched: bool = False, symmetric: bool = False
+    ) -> Evaluation:
+        """How a policy of yours does beside the optimum.
 
-        It returns a direction, a list of equally likely ones, or a dict of their odds. A tiny game is evaluated
-        over all its games. A larger one is sampled, as is any if `games` is given or the policy draws at random.
+        Parameters
+        ----------
+        policy
+            `policy(state, legal_directions)` gives a direction, a list of equally likely ones, or a dict of their odds.
+            A tiny game is evaluated over all its games. A larger one is sampled, as is a policy that is random.
+        games, seed
+            Sample so many games, with this seed.
+        batched
+            `policy(ranks, legal)` takes arrays of the shapes (boards, rows, columns) and (boards, directions), as
+            `toolkit.env` observes them. It gives the number of each board's slide, or the odds of each direction.
+            Nothing is then sampled. If the solution is for tiles alone, a game stops at the largest of them.
+        symmetric
+            With `batched`: ask the policy only about one board of each symmetry class, and play the others alike.
+
+        Returns
+        -------
+        Evaluation
+            The expected score and the chance of each tile, beside the best.
+
+        Examples
+        --------
+        >>> from toolkit.solve import solve
+        >>> first_legal = lambda ranks, legal: legal.argmax(axis=1)
+        >>> round(solve("2x2").evaluate(first_legal, batched=True).expected_score, 2)
+        60.0
         """
         _check_policy(policy)
         optimum = Figures(self.rules, self._values)
+        if batched or symmetric:
+            if games is not None or not batched:
+                raise InputError("symmetric=True goes with batched=True, and games= goes without it")
+            return Evaluation(self._played_out(policy, symmetric), optimum)
         if games is None and self._is_tiny():
             first = self._start.states if self._start else self.rules.openings(*self.shape)
             played = endings(self.rules, first, policy, self._tables.solver.exact, symmetric=False)
@@ -165,6 +297,19 @@ class Solution(Figures):
                 sample.append((score, states[-1].board.max_tile))
                 show(len(sample))
         return Evaluation(Distribution._sampled(sample), optimum)
+
+    def _played_out(self, policy: Any, symmetric: bool) -> Distribution:
+        if self._tables.solver.model.after_spawn or not (tables := self._packed_tables()):
+            raise Unsupported(
+                "a batched policy needs tables of floats, and a game whose spawns are drawn afresh "
+                "and land anywhere, as "
+                "in 2048. A policy of one state at a time works on any"
+            )
+        from toolkit.solve.batched_policy import played_out
+
+        first = self._start.states if self._start else self.rules.openings(*self.shape)
+        until, progress = settling_rank(self._values), self._tables.solver.progress
+        return played_out(self.rules, tables.packing, first, policy, symmetric, until, progress)
 
     def _is_tiny(self) -> bool:
         """Tables that stop at a tile say nothing of the size of the whole game, which a user's policy plays."""

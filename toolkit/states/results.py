@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit._engine.problem import problem_title
+from toolkit._frames import Frame, counts_frame
 from toolkit._results import Result, Table, parts_text, text_table
 from toolkit.games import Board, Rules, State, Topology
 from toolkit.games.dealers import Hint, Stock
@@ -191,6 +192,10 @@ class StateCounts(Result):
         columns = ("sum", "states", "dead", "afterstates", "raw_states")
         rows = [[f"{getattr(layer, column):,}" for column in columns] for layer in self.layers]
         return text_table([columns, *rows], ">" * len(columns))
+
+    def to_frame(self, by: str = "sum") -> Frame:
+        """A pandas frame with a row for each tile `"sum"`, or by the largest `"tile"`. It needs the `data` extra."""
+        return counts_frame(self, by)
 
     def to_json(self) -> dict[str, Any]:
         def counts(of: "StateCounts | LayerCounts") -> dict[str, Any]:

@@ -101,6 +101,7 @@ class Playground(Widget):
         board: Any = None,
     ) -> None:
         super().__init__()
+        self._turns: list[Turn] = []
         self.rules, size = _game_and_size(rows, cols, game, shape)
         if tile is not None:
             if objective is not None:

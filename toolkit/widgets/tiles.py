@@ -63,7 +63,7 @@ def tile_paths(rules: Rules, board: Board, direction: str) -> dict[Cell, Cell]:
     """Where a slide takes each tile. Empty if that cannot be told, because tiles change their order or their sum."""
     if not (after := rules.slide(board, direction)):
         return {}
-    topology, paths = rules.on(*board.size), {}
+    topology, paths = rules.on(*board.size), dict[Cell, Cell]()
     lines = topology.lines(board.ranks, direction), topology.lines(after.board.ranks, direction)
     for lane, old, new in zip(topology.lanes[direction], *lines, strict=True):
         starts, ends = dict(_running_sums(old, board.tiles)), dict(_running_sums(new, board.tiles))

@@ -207,6 +207,13 @@ def _lane_ends(before: Words, after: Words, geometry: Geometry, direction: int, 
 
 
 @borrowing
+def turn_back(words: Words, geometry: Geometry, pair: int) -> None:
+    """Undo the transposing of `slide_pair`, for a caller that does not go by symmetry."""
+    for i in range(len(words) if _unturned(geometry, pair) != pair else 0):
+        words[i] = swapped(words[i], geometry.transpose)
+
+
+@borrowing
 def all_slides(boards: Words, geometry: Geometry, after: Words, open_cells: Words, before: Words, spare: Words) -> None:
     """For n boards, n entries for each direction: the afterstate, and a 1 in each cell that may take the spawn.
 
