@@ -8,6 +8,7 @@ from toolkit._arguments import arg
 from toolkit._results import alternatives, plural
 from toolkit.bounds.results import Bound, Bounds, board_text, is_upper, without_repeats
 from toolkit.bounds.shipped import Solved, shipped_games, solved_extremes
+from toolkit.bounds.theorems import with_theorems
 from toolkit.errors import CheckFailed, InputError, Unsupported
 from toolkit.formats.text import Source, check_writable, write_text
 from toolkit.games import FivesTiles, PowersOfTwo, Rules, ThreesTiles, get_rules
@@ -135,7 +136,7 @@ def bounds(
     for rules in games:
         is_tiny = bool(rules.cards) and len(topology) <= CELLS_WITHOUT_BONUS
         lines, remarks = _lines(topology, rules, tile, verify or (prove and is_tiny))
-        found, notes = found + lines, notes + remarks
+        found, notes = found + [with_theorems(line, topology, rules) for line in lines], notes + remarks
         if prove:
             proofs += ["A complete search has confirmed the lines of " + rules.name + "."] * is_tiny
             proofs += _proofs(topology, rules, closed_sets, progress)

@@ -46,6 +46,8 @@ class Bound:
         The proved bound, with its formula and argument.
     witness
         The name of the shipped game that reaches `value`, if there is one.
+    bound_theorem, witness_theorem
+        The theorems in Lean, if any, which say that no game passes `value`, and that one reaches it.
 
     Examples
     --------
@@ -63,6 +65,8 @@ class Bound:
     assumes: str
     form: ClosedForm = field(compare=False)
     witness: str | None = None
+    bound_theorem: str | None = None
+    witness_theorem: str | None = None
 
     def __repr__(self) -> str:
         value = self.value if self.value < LONG_IN_TEXT else self.form.text()
@@ -79,6 +83,7 @@ class Bound:
             "proved bound (c cells)": self._formula(),
             "assumes": self.assumes,
             "witness": self.witness,
+            "checked by Lean": " and ".join(filter(None, (self.bound_theorem, self.witness_theorem))) or None,
         }
         return parts_html([facts(rows), self.form.argument])
 
@@ -139,6 +144,12 @@ class Bounds(Result):
         board = board_text(self.topology or Rectangle(*self.shape))
         return f"Bounds on {board} ({self.cells:,} cells), over every choice of slides and spawns"
 
+    def _theorems(self) -> list[object]:
+        checked = [bound for bound in self.bounds if bound.bound_theorem or bound.witness_theorem]
+        rows = [(b.game, b.name, b.bound_theorem or "-", b.witness_theorem or "-") for b in checked]
+        head = ("Lean checks", "the line", "no game passes it", "a game reaches it")
+        return [Table([head, *rows], "<<<<")] if rows else []
+
     def _parts(self) -> list[object]:
         rows = [("game", "name", "value", f"proved, at c = {self.cells:,}", "kind", "status", "assumes")]
         arguments = []
@@ -151,7 +162,7 @@ class Bounds(Result):
                 witness = f" The witness {bound.witness} reaches it." if bound.witness else ""
                 claim = f"<b>{bound.game}: {bound.name}</b> {formula}"
                 arguments.append(Html(f"<p>{claim}<br>{html_text(bound.form.argument + witness)}</p>"))
-        return [self._title(), Table(rows, "<<><<<<"), *self.notes, *arguments]
+        return [self._title(), Table(rows, "<<><<<<"), *self._theorems(), *self.notes, *arguments]
 
     def __str__(self) -> str:
         rows = [
@@ -160,6 +171,7 @@ class Bounds(Result):
         parts = [
             self._title(),
             str(Table([("game", "name", "value", "kind", "status", "assumes"), *rows], "<<><<<")),
+            *map(str, self._theorems()),
             *(fill(note, TEXT_WIDTH) for note in self.notes),
         ]
         if self.explained:
@@ -177,7 +189,8 @@ class Bounds(Result):
             proof = {"formula": bound.form.text(), "argument": bound.form.argument} if self.explained else {}
             proof |= {"witness": bound.witness} if bound.witness else {}
             keys = {key: getattr(bound, key) for key in ("game", "name", "value", "kind", "status", "assumes")}
-            return {**keys, "value": value, **proof}
+            theorems = {"bound": bound.bound_theorem, "witness": bound.witness_theorem}
+            return {**keys, "value": value, **proof, "machine_checked": theorems if any(theorems.values()) else None}
 
         board = {}
         if topology := self.topology:

@@ -1,6 +1,7 @@
 """Checking a record against the rules alone, and showing it."""
 
 from toolkit.replay.exports import save_animation, save_picture
+from toolkit.replay.lean import save_lean
 from toolkit.replay.many import Replays, replay_all
 from toolkit.replay.referee import Fault, Replay, SpawnModel, replay
 from toolkit.replay.timeline import Frame, Timeline
@@ -15,5 +16,6 @@ __all__ = [
     "replay",
     "replay_all",
     "save_animation",
+    "save_lean",
     "save_picture",
 ]

@@ -11,15 +11,17 @@ from toolkit.draw.figures import check_picture_path
 from toolkit.errors import InputError
 from toolkit.formats import write_record
 from toolkit.formats.replays.table import WRITTEN_FORMATS
-from toolkit.formats.text import check_outputs
+from toolkit.formats.text import check_outputs, write_text
 from toolkit.games import Record
 from toolkit.replay import Replay, Timeline, exports, replay, replay_all, save_animation, save_picture
+from toolkit.replay.lean import as_lean
 from toolkit.replay.options import add_record, given_records
 
 EXAMPLES = """
   python -m toolkit.replay game.txt
   python -m toolkit.replay game.txt --new-game --json
   python -m toolkit.replay game.vrs -o game.txt
+  python -m toolkit.replay game.txt --lean Game.lean
   python -m toolkit.replay stats.txt
   python -m toolkit.replay stats.txt --game-number 7 -o game.vrs
   python -m toolkit.play 4 4 --game threes | python -m toolkit.replay -
@@ -37,13 +39,22 @@ _NEEDS = {"move": "picture", "first": "animation", "last": "animation", "every":
 def _answer(args: Namespace) -> Reply:
     _check_options(args)
     records = given_records(args)
-    if len(records) > 1 and args.game_number is None and not (args.output or args.picture or args.animation):
+    if (
+        len(records) > 1
+        and args.game_number is None
+        and not (args.output or args.picture or args.animation or args.lean)
+    ):
         verdicts = replay_all(records, new_game=args.new_game)
         return Reply(verdicts, BAD_INPUT if verdicts.unreadable else ANSWERED if verdicts.legal else CHECK_FAILED)
     record = records.numbered(args.game_number)
+    theorem = as_lean(record, args.new_game)[1] if args.lean else None
     verdict = _drawn(record, args) if args.picture or args.animation else replay(record, new_game=args.new_game)
     if args.output:
         write_record(record, args.output, format=args.output_format)
+    if theorem:
+        write_text(args.lean, theorem)
+    elif args.lean:
+        warnings.warn(f"{args.lean} was not written, because only a legal game is a theorem", stacklevel=2)
     whole = str(verdict.board) if args.whole_board and not verdict.board._is_small() else ""
     return Reply(verdict, ANSWERED if verdict.legal else CHECK_FAILED, whole)
 
@@ -54,7 +65,7 @@ def _check_options(args: Namespace) -> None:
         if getattr(args, option) is not None and getattr(args, output) is None:
             raise InputError(f"--{option.replace('_', '-')} needs --{output} FILE")
     outputs = {"the picture": args.picture, "the animation": args.animation, "the converted record": args.output}
-    check_outputs(outputs, {"the record": args.record})
+    check_outputs(outputs | {"the theorem": args.lean}, {"the record": args.record})
     if args.picture:
         check_picture_path(args.picture)
     if args.animation:
@@ -89,6 +100,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add = command.add_argument_group("converting").add_argument
     add("-o", "--output", metavar="FILE", help="write the game as the toolkit's record, or to .vrs as 2048verse")
     add("--output-format", choices=WRITTEN_FORMATS, help="write this format, whatever the file's name")
+    add("--lean", metavar="FILE", help="write a game of plain 2048 as a theorem that Lean checks; see docs/proofs.md")
     add = command.add_argument_group("pictures", LIMITS).add_argument
     add("--picture", metavar="FILE", help="write one board as .png, .svg, .pdf, .tex (TikZ that compiles) or .tikz")
     add("--move", type=int, metavar="N", help="the picture shows the board after this move; default: the last")
