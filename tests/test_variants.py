@@ -18,6 +18,7 @@ from tests.support.naive import NaiveSearch, figures, naive_states
 from tests.support.naive_horizon import naive_chances
 from toolkit import games, reach, sat
 from toolkit.bounds import bounds
+from toolkit.certify import certify
 from toolkit.errors import InputError
 from toolkit.formats import format_record, parse_record
 from toolkit.games import DeckDealer, Rules, Topology, get_rules, odds_dealer, register_game
@@ -233,6 +234,13 @@ def check_horizon(game, folder):
         assert chances == pytest.approx(naive_chances(game.rules, state, rank, MOVES), rel=1e-12)
 
 
+def check_certify(game, folder):
+    tile = game.tiles[-1]
+    found = certify(*game.size, tile, game.rules, progress=False)
+    exact = solve(*game.size, game.rules, tile=tile, exact=True).win_probability[tile]
+    assert 0 <= exact - (1 - found.loss) < 1e-12
+
+
 def check_review(game, folder):
     record = games.random_game(*game.size, game.rules, seed=1)
     for whole in review(record, progress=False).stretches:
@@ -251,6 +259,7 @@ ENGINES = {
     "bounds": check_bounds,
     "horizon": check_horizon,
     "review": check_review,
+    "certify": check_certify,
 }
 QUICK = {
     *covering([case for case in MATRIX if keeps_the_sum(*case)]),

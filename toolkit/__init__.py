@@ -13,6 +13,7 @@ About a whole game
         ... roughly, on a larger board?              reach.estimate_states("4x4", samples=2000)
         ... at most, by a formula?                   theory.counting_bound("4x4", tile=2048)
     What does the best play achieve?                 solve.solve("2x3")
+    What chance can be proved on the real board?     certify.certify("4x4", tile=2048, minutes=10)
     Do the published figures hold?                   papers.reproduce()
 
 About one board

@@ -63,7 +63,7 @@ def test_the_proofs_leave_nothing_to_trust():
     ("text", "status", "said"),
     [
         (format_record(random_game(2, 3, get_rules(p4=0.5))), 0, "legal"),
-        ("start 0 0 2 1 0 4\nL 0 3 2", 1, "fault"),
+        ("start 0 0 2 1 0 4\nL 0 3 2", 1, "changes nothing"),
         (format_record(random_game(3, 3, "threes")), 2, "plain 2048 only"),
         ("spawns none\nstart 0 0 2 0 1 2\nL", 2, "spawns none"),
     ],

@@ -289,7 +289,7 @@ def test_the_links_to_the_manual_work_with_the_documented_command(page, tmp_path
     project = tmp_path / "project"
     for part in "notebooks", "docs":
         shutil.copytree(ROOT / part, project / part)
-    arguments = re.search(r"jupyter lab (.*)", (ROOT / "docs/jupyter.md").read_text(encoding="utf-8"))[1].split()
+    arguments = re.search(r"jupyter lab (.*)", (ROOT / "README.md").read_text(encoding="utf-8"))[1].split()
     with jupyter_lab(tmp_path, project, *arguments) as address:
         page.goto(address.format(arguments[-1]))
         expect(page.get_by_text("| Idle")).to_be_visible()

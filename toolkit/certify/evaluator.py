@@ -121,11 +121,9 @@ def _fit(
 
 
 class Evaluator:
-    """Tiles above the rank `large` look alike to most of its tuples."""
-
-    def __init__(self, problem: CertifyProblem, weights: Weights | None = None, large: int = LARGE) -> None:
+    def __init__(self, problem: CertifyProblem, weights: Weights | None = None) -> None:
         rows, cols = sorted(problem.shape)
-        self._problem, self._tuples = problem, (*_tuples(rows, cols), u64(large))
+        self._problem, self._tuples = problem, (*_tuples(rows, cols), u64(LARGE))
         every = 16 ** (rows * cols) - 1
         lefts = every - sum(15 << 4 * cols * row for row in range(rows))
         self._sides = u64(lefts), u64(every - (16**cols - 1)), u64(4 * cols)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from toolkit import plots
 from toolkit.bounds import bounds
 from toolkit.errors import OutOfBudget, TooLarge
+from toolkit.papers.certified import SLIZKOV, chance_text, recorded_runs
 from toolkit.papers.computations import TILES_TRIED, Computations, Guarantee
 from toolkit.papers.gallery import Sheet
 from toolkit.plots.common import Shape, shape_text
@@ -104,6 +105,15 @@ def _guaranteed_tiles(run: Computations) -> Sheet:
     return Sheet.of(partial(plots.plot_guaranteed_tiles, exact, at_least=at_least), extent, (5.2, 5))
 
 
+def _certified_loss(_: Computations) -> Sheet:
+    runs = [recorded_runs()[job][-1] for job in ("256", "2048")]
+    found = " and ".join(f"{chance_text(run)} for {run['tile']}" for run in runs)
+    extent = (
+        f"Recorded runs of toolkit.certify on two cores, not recomputed here. The checked chances are at least {found}."
+    )
+    return Sheet.of(partial(plots.plot_certified_loss, runs, marks={"Slizkov, for 2048": 1 - float(SLIZKOV)}), extent)
+
+
 def _bounds(run: Computations) -> Sheet:
     extent = "The bounds are proved for every size, and drawn up to 6x6. The games that reach most of them end at 4x4."
     return _panels((7.5, 7), True, extent, plots.plot_bounds, partial(plots.plot_bounds, game="threes"))
@@ -146,6 +156,7 @@ FIGURES: dict[str, Callable[[Computations], Sheet]] = {
     "2x2-decisions-32": partial(_decision_process, 32, (15.9, 6.6)),
     "4x3-layers": _layers_of_4x3,
     "guaranteed-tiles": _guaranteed_tiles,
+    "certified-loss": _certified_loss,
     "bounds-by-size": _bounds,
     "perfect-game": _perfect_game,
     "sat-by-moves": _sat,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from toolkit.papers import endgames, kylen314, wikipedia
+from toolkit.papers import certified, endgames, kylen314, wikipedia
 from toolkit.papers.claims import Claim, Difference
 from toolkit.papers.computations import SUMS_OF_4X3, Computations
 from toolkit.papers.results import Interval, Value
@@ -178,7 +178,7 @@ CLAIMS = (
     _guarantee((3, 3), "32"),
     _guarantee((3, 4), "64"),
     _guarantee((4, 4), "at least 256"),
-    Claim("SL", "4x4: best chance of 2048", "at least 0.99969", "it needs tables of 4x4 far beyond one machine"),
+    certified.CLAIM,
     _counted("D", (4, 4), "states", "84,660", 8),
     _counted("D", (4, 4), "states", "23,483,970", 16),
     Claim("D", "4x4: boards in the rank envelope", "42,680,958,038,114,579,072", lambda _: envelope_count(4, 4).boards),
