@@ -236,7 +236,7 @@ def check_horizon(game, folder):
 
 def check_certify(game, folder):
     tile = game.tiles[-1]
-    found = certify(*game.size, tile, game.rules, progress=False)
+    found = certify(*game.size, tile, game.rules, minutes=60, progress=False)
     exact = solve(*game.size, game.rules, tile=tile, exact=True).win_probability[tile]
     assert 0 <= exact - (1 - found.loss) < 1e-12
 

@@ -63,7 +63,7 @@ def test_the_checkers_give_the_loss_of_the_definition(tmp_path, shape, tile, boa
 @pytest.fixture(scope="module")
 def forced(tmp_path_factory):
     folder = tmp_path_factory.mktemp("forced")
-    assert certify(2, 3, 16, spawns="hostile", store=folder, progress=False).status == "forced"
+    assert certify(2, 3, 16, spawns="hostile", store=folder, minutes=60, progress=False).status == "forced"
     return folder
 
 

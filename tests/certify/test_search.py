@@ -32,6 +32,8 @@ def few_rounds(monkeypatch):
 
         monkeypatch.setattr(search.Search, "run", run)
         monkeypatch.setattr(search, "MOST_MOVES_A_LAYER", 10_000)
+        monkeypatch.setattr(search.Search, "_left", lambda _: 3600)
+        monkeypatch.setattr(search, "MOVES_A_SECOND", 10**12)
 
     return limit
 

@@ -28,19 +28,19 @@ def test_the_command_and_its_check_print_the_same(tmp_path, capsys):
 
 
 def test_a_tile_that_is_not_proved_forced_is_unknown(capsys):
-    status, answer = run(capsys, "2x2", "--tile", 16, "--spawns", "hostile")
+    status, answer = run(capsys, "2x2", "--tile", 16, "--spawns", "hostile", "--minutes", 60)
     assert (status, answer["status"], answer["chance_at_least"]) == (3, "unknown", 0)
 
 
 def test_the_printed_chance_is_rounded_down():
-    found = certify(2, 2, 32, progress=False)  # 0.08288728907
+    found = certify(2, 2, 32, minutes=60, progress=False)  # 0.08288728907
     assert "at least 0.082887." in str(found)
-    assert "at least 0.962511" in repr(certify(2, 2, 16, progress=False))  # 0.96251125375
+    assert "at least 0.962511" in repr(certify(2, 2, 16, minutes=60, progress=False))  # 0.96251125375
 
 
 def test_no_time_gives_a_true_bound_and_a_store_that_goes_on(tmp_path):
     assert certify(2, 3, 32, minutes=1e-9, store=tmp_path, progress=False).chance_at_least == 0
-    found = certify(2, 3, 32, store=tmp_path, progress=False)
+    found = certify(2, 3, 32, store=tmp_path, minutes=60, progress=False)
     assert found.chance_at_least > 0.999
     assert certify(2, 3, 32, minutes=1e-9, store=tmp_path, progress=False) == found
 
@@ -57,31 +57,31 @@ def test_an_interrupt_loses_only_the_round_in_hand(tmp_path, monkeypatch, stage)
 
     monkeypatch.setattr(passes, stage, third_fails)
     with pytest.raises(KeyboardInterrupt):
-        certify(2, 3, 32, store=tmp_path, threads=1, progress=False)
+        certify(2, 3, 32, store=tmp_path, threads=1, minutes=60, progress=False)
     kept = check_certificate(tmp_path)
     assert len(kept.rounds) == 2
     assert float(kept.loss) == pytest.approx(kept.rounds[1].loss)
-    found = certify(2, 3, 32, store=tmp_path, progress=False)
+    found = certify(2, 3, 32, store=tmp_path, minutes=60, progress=False)
     assert found.rounds[:2] == kept.rounds
     assert found.loss < kept.loss
     assert len({path.name for path in tmp_path.glob("layers/*/*")}) <= 4  # the nodes and values of two sets
 
 
 def test_damage_is_named_and_mended(tmp_path):
-    found = certify(2, 3, 32, store=tmp_path, progress=False)
+    found = certify(2, 3, 32, store=tmp_path, minutes=60, progress=False)
     for path in tmp_path.glob("layers/20/nodes-*"):
         path.write_bytes(b"\1" + path.read_bytes()[1:-1] + b"\0")
     with pytest.raises(InputError, match=r"damaged: layers/20/nodes-\d does not match its checksum"):
         check_certificate(tmp_path)
     with pytest.warns(UserWarning, match="damaged"):
-        assert certify(2, 3, 32, store=tmp_path, progress=False).loss == found.loss
+        assert certify(2, 3, 32, store=tmp_path, minutes=60, progress=False).loss == found.loss
 
 
 def test_a_certificate_of_version_1_opens_and_goes_on(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("certificate-1.zip"), tmp_path)
     held = check_certificate(tmp_path)
     assert (held.shape, held.tile, held.afterstates) == ((2, 3), 32, held.rounds[-1].afterstates)
-    assert 0.999 < held.chance_at_least < certify(2, 3, 32, store=tmp_path, progress=False).chance_at_least
+    assert 0.999 < held.chance_at_least < certify(2, 3, 32, store=tmp_path, minutes=60, progress=False).chance_at_least
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_refusals_name_the_cause(tmp_path, capsys, arguments, message):
 
 
 def test_a_store_is_for_one_job(tmp_path):
-    certify(2, 2, 16, store=tmp_path / "one", progress=False)
+    certify(2, 2, 16, store=tmp_path / "one", minutes=60, progress=False)
     count_states(2, 2, store=tmp_path / "counts", progress=False)
     for options, message in [
         ({"tile": 32}, "to 16, not certificate of 2048 on 2x2 to 32"),

@@ -47,7 +47,7 @@ def in_a_corner(rng, count):
 
 
 @pytest.mark.parametrize("seed", seeds(8, 60))
-def test_locked_tiles(seed):
+def test_locked_tiles(seed, method):
     rng = random.Random(seed)
     while True:  # until some slide needs the table
         table, naive = seeded_locked_table(rng)
@@ -69,7 +69,7 @@ def seeded_locked_table(rng):
 
 
 @pytest.mark.parametrize("seed", seeds(6, 40))
-def test_no_restriction_with_tiles_that_stand(seed):
+def test_no_restriction_with_tiles_that_stand(seed, method):
     rng = random.Random(seed)
     shape, tile = rng.choice([(2, 2), (1, 4), (5, 1)] if seed < 6 else [(2, 3), (3, 2)]), rng.choice([4, 8, 16])
     board = seeded_board(seed, shape, {(0, 0): rng.choice([tile, 65536]), (0, 1): rng.choice([tile, 4, 65536])})
@@ -100,7 +100,7 @@ def test_no_restriction_with_tiles_that_stand(seed):
         ),
     ],
 )
-def test_formations(name, board, tile, on):
+def test_formations(name, board, tile, on, method):
     start = parse_board(board)
     shape = placed(FORMATIONS[name], start, RULES.tiles.rank(tile)) if name in FORMATIONS else None
     cells = shape.targets if on == "formation" else on

@@ -10,7 +10,9 @@ import pytest
 from tests.support.naive_endgames import naive_chances, near
 from tests.support.processes import run
 from tests.support.storing import contents, cut_finely, finished, flip_a_bit, started, wait_for_steps
-from toolkit._engine import disk_backward
+from toolkit._engine.bitmap_passes import BitmapPasses
+from toolkit._engine.disk_bitmaps import StoredBitmaps
+from toolkit._engine.store import Store
 from toolkit._engine.worker import Worker
 from toolkit.endgame import endgame, endgame_table, open_table
 from toolkit.errors import InputError
@@ -32,12 +34,24 @@ def clean(tmp_path_factory):
 @pytest.mark.parametrize(
     ("board", "asked"), [(FIRST, {"tile": 32, "locked": 64}), ("2 . 2/4 64 4/2 2 2", {"tile": 16, "locked": 64})]
 )
-def test_a_store_has_the_chances_of_memory(board, asked, asking, tmp_path, monkeypatch):
+def test_a_store_has_the_chances_of_memory(board, asked, asking, method, tmp_path, monkeypatch):
     expected = endgame(board, **asked)
     cut_finely(monkeypatch, scale=50)
     if asking:
         monkeypatch.setattr(Worker, "cache_memory", 0)
     assert endgame(board, **asked, store=tmp_path) == expected
+
+
+@pytest.mark.parametrize("fitting", [lambda tile_sum: True, lambda tile_sum: tile_sum // 6 % 2])
+def test_bitmaps_write_the_files_that_tasks_do(fitting, tmp_path, monkeypatch):
+    cut_finely(monkeypatch, scale=50)
+    taken, computed = [], StoredBitmaps.computed
+    monkeypatch.setattr(StoredBitmaps, "computed", lambda *given: taken.append(given[1]) or computed(*given))
+    for name, fits in ("tasks", lambda _: False), ("bitmaps", fitting):
+        monkeypatch.setattr(BitmapPasses, "memory", lambda _, tile_sum, rows, fits=fits: 0 if fits(tile_sum) else 2**60)
+        endgame(FIRST, 32, locked=64, store=tmp_path / name)
+        assert bool(taken) == (name == "bitmaps")
+    assert contents(tmp_path / "tasks") == contents(tmp_path / "bitmaps")
 
 
 def test_a_later_position_is_read_without_the_compiler(clean):
@@ -60,9 +74,9 @@ def test_a_position_outside_the_table_is_solved_afresh(clean):
 
 @pytest.mark.extended
 def test_another_job_is_refused(clean, tmp_path):
-    with pytest.raises(InputError, match="holds a table for --tile 64 --locked 64, not --tile 32 --locked 64"):
+    with pytest.raises(InputError, match="holds a table for tile=64, locked=64, not tile=32, locked=64"):
         endgame(FIRST, 32, locked=64, store=clean)
-    with pytest.raises(InputError, match="not --tile 64; "):
+    with pytest.raises(InputError, match="not tile=64; "):
         endgame(FIRST, 64, store=clean)
     with pytest.raises(InputError, match="holds endgame of 2048 on 4x4, not endgame of 2048 on 2x2"):
         endgame("2 ./. .", store=clean)
@@ -76,13 +90,13 @@ def test_another_job_is_refused(clean, tmp_path):
 
 
 def test_a_later_position_resumes_an_unfinished_table(clean, tmp_path, monkeypatch):
-    def interrupting(pool, layer, later, solved=disk_backward._solved):
-        if layer.tile_sum < 40:
+    def interrupting(store, layer, add=Store.add):
+        if layer.solved and layer.tile_sum < 40:
             raise KeyboardInterrupt
-        return solved(pool, layer, later)
+        add(store, layer)
 
     with monkeypatch.context() as patch:
-        patch.setattr(disk_backward, "_solved", interrupting)
+        patch.setattr(Store, "add", interrupting)
         with pytest.raises(KeyboardInterrupt):
             endgame(FIRST, **ASKED, store=tmp_path)
     with pytest.raises(InputError, match="unfinished"):

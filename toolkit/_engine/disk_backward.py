@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from toolkit._engine.backward import SLOTS_PER_KEY, STAND_INS, Index, Table, Valuer, check_found
+from toolkit._engine.disk_bitmaps import StoredBitmaps
 from toolkit._engine.packing import Floats, Words
 from toolkit._engine.problem import Problem
 from toolkit._engine.store import Part, Store, StoredLayer
@@ -36,13 +37,14 @@ class Answered(NamedTuple):
 
 def backward(store: Store, pool: Pool, damaged: set[str]) -> Iterator[StoredLayer]:
     """Yield every layer by falling sum, from the store where its values are whole, and else solved and added."""
-    problem = pool.plan.problem
+    problem, bitmaps = pool.plan.problem, StoredBitmaps(store, pool)
     for tile_sum in sorted(store.layers, reverse=True):
         layer = store.layers[tile_sum]
         if not layer.solved or any(part.file("values") in damaged for part in layer.parts):
             reached = {rank: store.layers.get(its_sum) for rank, its_sum in problem.following_sums(tile_sum).items()}
             later = {rank: found for rank, found in reached.items() if found}
-            store.add(layer := layer._replace(parts=_solved(pool, layer, later)))
+            whole = bitmaps.takes(tile_sum, max(near.rows for near in [layer, *later.values()]))
+            store.add(layer := layer._replace(parts=bitmaps.solved(layer) if whole else _solved(pool, layer, later)))
         yield layer
 
 

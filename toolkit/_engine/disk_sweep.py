@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from toolkit._engine.disk_bitmaps import StoredBitmaps
 from toolkit._engine.kernels.words import drop_repeats
 from toolkit._engine.packing import Words
 from toolkit._engine.partitions import NOTHING
@@ -54,12 +55,14 @@ def forward(store: Store, pool: Pool, damaged: set[str]) -> Iterator[StoredLayer
     problem, (first_rows,) = pool.plan.problem, pool.map(opening_rows, [()])
     waiting: dict[int, list[tuple[StoredLayer, int]]] = defaultdict(list, {tile_sum: [] for tile_sum in first_rows})
     reached = problem.last_sum if store.summary else max(store.layers, default=0)
+    bitmaps = StoredBitmaps(store, pool)
     while waiting:
         feeds = waiting.pop(tile_sum := min(waiting))
         layer = held = store.layers.get(tile_sum)
         if tile_sum > reached or (held and any(part.file("nodes") in damaged for part in held.parts)):
             rows = max([first_rows.get(tile_sum, 0), *(earlier.rows for earlier, _ in feeds)])
-            layer = _computed(pool, tile_sum, len(held.parts) if held else parts_for(rows), feeds)
+            compute = bitmaps.computed if bitmaps.takes(tile_sum, rows) else partial(_computed, pool)
+            layer = compute(tile_sum, len(held.parts) if held else parts_for(rows), feeds)
             if layer := _in_place_of(held, layer):
                 store.add(layer)
         if layer:

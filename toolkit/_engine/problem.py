@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from toolkit._engine import tables
 from toolkit._engine.behaviour import changes, possible_draws, rank_bounds, reachable_stocks
 from toolkit._engine.moves import MoveModel, move_model
-from toolkit._engine.packing import Packing, Words
+from toolkit._engine.packing import Floats, Packing, Words
 from toolkit.errors import TooLarge
 from toolkit.games import Dealer, Rules, Stock, Topology, get_rules
 from toolkit.games.board import checked_shape, whole_number
@@ -29,6 +29,13 @@ Slider = Callable[[Words, Any], int]  # posts the afterstates of states to an `O
 MAX_OPENINGS = 15_000_000  # kylen314's on 3x4 are within this
 MAX_PACKED_CELLS, MAX_DIRECTIONS = 16, 12
 UNBOUNDED = 31  # stands for the top rank where none is known
+
+
+class BitmapSlides(NamedTuple):
+    """A question's slides, for layers that are bitmaps. The second argument of each is the `Marks` of afterstates."""
+
+    mark: Callable[[Words, Any], None]  # marks the least images of the states' afterstates
+    best: Callable[[Words, Any, Floats, Floats], bool]  # from their values, fills the states'. False if one is missing
 
 
 class Tally(NamedTuple):
@@ -232,6 +239,14 @@ class Problem:
     @property
     def slider(self) -> Slider | None:
         """A subclass's own kernel, if what it allows depends on the slide and not only on the afterstate."""
+        return None
+
+    @property
+    def bitmap_slides(self) -> BitmapSlides | None:
+        """A subclass's own kernels, if its layers are best held as bitmaps.
+
+        It must have `starts`, no `keep`, afterstates as nodes, and one column of values: a mean over the spawns.
+        """
         return None
 
     @cached_property

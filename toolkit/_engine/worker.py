@@ -125,6 +125,11 @@ class Worker:
         """For a task's own arrays. Its expander may take as much again."""
         return (self._spare - self.cache_memory) // (2 * self._threads)
 
+    @property
+    def layer_memory(self) -> int:
+        """What is left between rounds of tasks, while the cache and the expanders keep theirs."""
+        return self._spare // 2
+
     def run(self, task: Callable[..., Item], arguments: Sequence[Any]) -> Item:
         with self._turns:
             self._take_turn()
@@ -213,6 +218,7 @@ class Pool:
     executor: Executor
     run: Callable[[Callable[..., Any], Sequence[Any]], Any]  # `Worker.run`, wherever the task lands
     table_memory: int  # how much a worker should hold of whole layers, rather than ask for the values that it needs
+    layer_memory: int = 0  # for computing a layer whole, if the executor is threads of this process
 
     def map(self, task: Callable[..., Item], arguments: Sequence[tuple[Any, ...]]) -> list[Item]:
         return self.executor.map(self.run, [(task, some) for some in arguments])
@@ -223,4 +229,4 @@ def thread_pool(plan: Plan, threads: int, memory: int, task: float) -> Iterator[
     """`task` is the memory that the largest task is expected to need."""
     with Threads(threads_that_fit(memory, task, threads)) as executor:
         worker = Worker(plan, memory, executor.workers)
-        yield Pool(plan, executor, worker.run, worker.cache_memory // 3)
+        yield Pool(plan, executor, worker.run, worker.cache_memory // 3, worker.layer_memory)

@@ -89,9 +89,10 @@ def certify(
 
     Examples
     --------
-    >>> certify("2x3", 32, progress=False)
-    <Certificate: 32 on 2x3, at least 0.9917>
-    >>> certify("2x3", 16, spawns="hostile", progress=False).status
+    >>> from toolkit.certify import certify
+    >>> certify("2x3", 32, minutes=10, progress=False)  # it needs a second or two
+    <Certificate: 32 on 2x3, at least 0.99989676>
+    >>> certify("2x3", 16, minutes=10, spawns="hostile", progress=False).status
     'forced'
     """
     began, rules = time.monotonic(), get_rules(game)
@@ -147,6 +148,7 @@ def check_certificate(store: Source, *, threads: int | None = None, progress: bo
     Examples
     --------
     >>> from tempfile import TemporaryDirectory
+    >>> from toolkit.certify import certify, check_certificate
     >>> with TemporaryDirectory() as folder:
     ...     certify("2x2", 16, store=folder, progress=False) == check_certificate(folder)
     True

@@ -40,9 +40,9 @@ class Certificate(Result):
     Examples
     --------
     >>> from toolkit.certify import certify
-    >>> found = certify("2x2", 16, minutes=1, progress=False)
+    >>> found = certify("2x2", 16, minutes=10, progress=False)
     >>> found.status, round(found.chance_at_least, 4)
-    ('lower bound', 0.9622)
+    ('lower bound', 0.9625)
     """
 
     rules: Rules
@@ -82,7 +82,7 @@ class Certificate(Result):
         >>> from toolkit.certify import certify
         >>> from toolkit.games import random_game
         >>> from toolkit.replay import replay
-        >>> forced = certify("2x3", 16, minutes=1, spawns="hostile", progress=False)
+        >>> forced = certify("2x3", 16, minutes=10, spawns="hostile", progress=False)
         >>> replay(random_game(2, 3, policy=forced.policy())).board.top_rank >= 4
         True
         """

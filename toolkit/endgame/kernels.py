@@ -7,6 +7,7 @@ import numpy as np
 
 from toolkit._compiling import borrowing, inlined
 from toolkit._engine.backward import Valuer
+from toolkit._engine.kernels.bitmaps import Marks, look_up_marked, mark
 from toolkit._engine.kernels.lookup import INDEX_FIELDS, look_up
 from toolkit._engine.kernels.memory import BLOCK, Scratch, block, float_block, kernel, pointer
 from toolkit._engine.kernels.partition import Outbox, post, room_needed
@@ -25,7 +26,7 @@ from toolkit._engine.kernels.words import (
     u64,
 )
 from toolkit._engine.packing import Floats, Words
-from toolkit._engine.problem import Problem, Slider
+from toolkit._engine.problem import BitmapSlides, Problem, Slider
 from toolkit._engine.tables import Geometry
 from toolkit._engine.values import Column
 from toolkit.endgame.problem import EndgameProblem
@@ -42,6 +43,11 @@ def slider(problem: EndgameProblem) -> Slider:
 
 def _post_slides(slides: Slides, geometry: Geometry, states: Words, outbox: Outbox) -> int:
     return post_open_slides(states, slides, geometry, outbox)
+
+
+def bitmap_slides(problem: EndgameProblem) -> BitmapSlides:
+    tables = slide_tables(problem), problem.geometry
+    return BitmapSlides(partial(mark_open_slides, *tables), partial(best_slides, *tables))
 
 
 class ChanceValuer(Valuer):
@@ -201,4 +207,48 @@ def chances(
                     sums[its_owners[i]] += chance * best[i]
         for i in range(len(boards)):
             sums[i] /= signed(bit_count(empties[i]))
+    return complete
+
+
+@kernel
+def mark_open_slides(scratch: Scratch, slides: Slides, geometry: Geometry, states: Words, marks: Marks) -> None:
+    first, second, spare = block(scratch, 1), block(scratch, 1), block(scratch, 1)
+    kept = block(scratch, 2 * len(slides.reorders) + 1)
+    for start in range(0, len(states), BLOCK):
+        words, count = states[start : start + BLOCK], ZERO
+        for axis in range(len(slides.reorders)):
+            _slide_axis(words, slides, axis, first, second, spare)
+            for after in (first, second):
+                for i in range(len(words)):
+                    spare[i] = after[i] if after[i] != WON else ZERO
+                count = keep(after, spare[: len(words)], kept, count)
+        symmetry_pass(kept[:count], geometry, flag(True))
+        mark(kept[:count], marks)
+
+
+@kernel
+def best_slides(
+    scratch: Scratch, slides: Slides, geometry: Geometry, states: Words, marks: Marks, known: Floats, values: Floats
+) -> bool:
+    first, second, spare, numbers = block(scratch, 1), block(scratch, 1), block(scratch, 1), block(scratch, 1)
+    keys, sliders, complete = block(scratch, 3), block(scratch, 3), True
+    for i in range(BLOCK):
+        numbers[i] = i
+    for start in range(0, len(states), BLOCK):
+        words, best = states[start : start + BLOCK], values[start : start + BLOCK]
+        for i in range(len(words)):
+            best[i] = 0.0
+        for axis in range(len(slides.reorders)):
+            _slide_axis(words, slides, axis, first, second, spare)
+            count = ZERO
+            for after in (first, second):
+                for i in range(len(words)):
+                    spare[i] = after[i] if after[i] != WON else ZERO
+                    best[i] = max(best[i], 1.0 if after[i] == WON else 0.0)
+                keep(numbers, spare[: len(words)], sliders, count)
+                count = keep(after, spare[: len(words)], keys, count)
+            symmetry_pass(keys[:count], geometry, flag(True))
+            complete &= look_up_marked(keys[:count], marks, keys)
+            for i in range(count):
+                best[sliders[i]] = max(best[sliders[i]], known[keys[i]])
     return complete

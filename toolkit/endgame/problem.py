@@ -16,7 +16,7 @@ from toolkit._engine import tables
 from toolkit._engine.behaviour import rank_bounds
 from toolkit._engine.estimate import Estimate, estimate
 from toolkit._engine.packing import Packing
-from toolkit._engine.problem import MAX_DIRECTIONS, MAX_PACKED_CELLS, Problem, Slider
+from toolkit._engine.problem import MAX_DIRECTIONS, MAX_PACKED_CELLS, BitmapSlides, Problem, Slider
 from toolkit.endgame.formations import Cells
 from toolkit.endgame.restriction import Restriction
 from toolkit.errors import TooLarge
@@ -26,6 +26,8 @@ from toolkit.games.topology import Mapper
 
 LEAST_CELLS = 2  # of a topology
 MAX_LANE_BITS = 20
+MAX_HALF_BITS = 20  # of a word that is numbered by two tables
+MOST_BOARDS_PER_AFTERSTATE = 300  # in emptier bitmaps, the empty bits cost more than hashing would
 AFTERSTATES_PER_STATE = 0.6  # of the engine's estimate; fitted to the tables in docs/endgames.md
 
 
@@ -113,6 +115,14 @@ class EndgameProblem(Problem):
         from toolkit.endgame.kernels import slider
 
         return slider(self)
+
+    @cached_property
+    def bitmap_slides(self) -> BitmapSlides | None:
+        from toolkit.endgame.kernels import bitmap_slides
+
+        numbered = -(-self.cells // 2) * self.packing.bits <= MAX_HALF_BITS and self.last_sum < 2**62
+        dense = len(self.ranks) ** self.cells <= MOST_BOARDS_PER_AFTERSTATE * self.size.states
+        return bitmap_slides(self) if numbered and dense else None
 
     def check_fits_a_word(self) -> None:
         packing: Packing = self.packing

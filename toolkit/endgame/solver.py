@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ from toolkit._engine.resources import (
 from toolkit._engine.values import Layer, Tables
 from toolkit.endgame.problem import EndgameProblem
 from toolkit.endgame.results import Endgame
-from toolkit.endgame.table import Table
+from toolkit.endgame.table import COLUMN, Table
 from toolkit.errors import CheckFailed, OutOfBudget, TooLarge
 
 if TYPE_CHECKING:
@@ -60,14 +61,16 @@ class Solver:
 
     def _forward(self, problem: EndgameProblem, keep: bool, most: float) -> dict[int, "Nodes"]:
         from toolkit._engine.backward import Nodes
+        from toolkit._engine.bitmap_passes import bitmap_layers
         from toolkit._engine.sweep import swept_layers
 
         size, nodes, count, held = problem.size, dict[int, "Nodes"](), 0, 0
         needed = memory_needed(problem, size, keep)
         on_trial = not self.force and (needed > self.memory or not size.complete)
+        sweep = bitmap_layers if problem.bitmap_slides else partial(swept_layers, counting=False)
         with (
             layer_progress(f"{problem}, forward", size, self.progress, "afterstates") as advance,
-            closing(swept_layers(problem, self.threads, counting=False)) as layers,
+            closing(sweep(problem, self.threads)) as layers,
         ):
             for layer in layers:
                 tile_sum, found = layer.tally.tile_sum, sum(map(len, layer.nodes))
@@ -88,15 +91,21 @@ class Solver:
 
     def _backward(self, problem: EndgameProblem, nodes: dict[int, "Nodes"], keep: bool) -> Tables:
         from toolkit._engine.backward import valued_layers
+        from toolkit._engine.bitmap_passes import valued_bitmap_layers
         from toolkit.endgame.kernels import ChanceValuer
 
         size = known_size(problem, {tile_sum: len(layer.low) for tile_sum, layer in nodes.items()})
         if (needed := memory_needed(problem, size, keep)) > self.memory:
             raise self._over_budget(problem, f"its chances need about {size_text(needed)}")
         layers: dict[int, Layer] = {}
+        valued = (
+            partial(valued_bitmap_layers, problem, COLUMN)
+            if problem.bitmap_slides
+            else partial(valued_layers, ChanceValuer(problem))
+        )
         with layer_progress(f"{problem}, backward", size, self.progress, "afterstates", backward=True) as advance:
-            for tile_sum, count, layer in valued_layers(
-                ChanceValuer(problem), nodes, self.threads, lambda tile_sum: keep or tile_sum == problem.first_sum
+            for tile_sum, count, layer in valued(
+                nodes, self.threads, lambda tile_sum: keep or tile_sum == problem.first_sum
             ):
                 advance(tile_sum - problem.first_sum, count)
                 if layer:

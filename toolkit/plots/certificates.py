@@ -30,9 +30,11 @@ def plot_certified_loss(
     Returns
     -------
     matplotlib.axes.Axes
+        Those drawn on.
 
     Examples
     --------
+    >>> from toolkit.plots import plot_certified_loss
     >>> from toolkit.certify import certify
     >>> plot_certified_loss(certify("2x3", 32, progress=False)).get_xlabel()
     'afterstates in the set'

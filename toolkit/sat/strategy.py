@@ -76,7 +76,7 @@ class Strategy(Shown):
     Examples
     --------
     >>> from toolkit.sat import ask, decide
-    >>> decide(ask("2 2/4 .", tile=8, spawns="hostile"), shortest=True).strategy.moves
+    >>> decide(ask("2 2/4 .", tile=8, moves=3, spawns="hostile"), shortest=True).strategy.moves
     2
     """
 

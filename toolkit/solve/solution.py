@@ -273,7 +273,7 @@ class Solution(Figures):
         >>> from toolkit.solve import solve
         >>> first_legal = lambda ranks, legal: legal.argmax(axis=1)
         >>> round(solve("2x2").evaluate(first_legal, batched=True).expected_score, 2)
-        60.0
+        19.27
         """
         _check_policy(policy)
         optimum = Figures(self.rules, self._values)

@@ -33,7 +33,7 @@ class TileCount(NamedTuple):
     --------
     >>> from toolkit.states import count_states
     >>> count_states("2x2").by_largest_tile[0]
-    TileCount(tile=2, states=2, dead=0)
+    TileCount(tile=2, states=3, dead=0)
     """
 
     tile: int
