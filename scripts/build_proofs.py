@@ -9,11 +9,11 @@ import sys
 from pathlib import Path
 
 from toolkit.games import Record
-from toolkit.replay import save_lean
-from toolkit.replay.lean import spawn_text
+from toolkit.replay.lean import IMPORTS, as_lean, spawn_text
 from toolkit.witness import load_witness
 
 PROOFS = Path(__file__).parents[1] / "proofs"
+FILES = 4  # for the parts of the perfect game: Lean checks one on each core
 
 
 def threes_game(name: str, record: Record) -> str:
@@ -29,7 +29,12 @@ def threes_game(name: str, record: Record) -> str:
 
 def write_games(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    save_lean(load_witness("2048-4x4-max-score").record, folder / "Perfect.lean")
+    _, perfect = as_lean(load_witness("2048-4x4-max-score").record)
+    for number in range(FILES):
+        text = "".join([IMPORTS, perfect.head, *perfect.parts[number::FILES]])
+        (folder / f"Parts{number}.lean").write_text(text, encoding="utf-8")
+    imports = "".join(f"import Games.Parts{number}\n" for number in range(FILES))
+    (folder / "Perfect.lean").write_text(imports + perfect.head + perfect.conclusion, encoding="utf-8")
     threes = {"lowest": "threes-4x4-min-score", "highest": "threes-4x4-max-score"}
     games = [threes_game(name, load_witness(witness).record) for name, witness in threes.items()]
     (folder / "Threes.lean").write_text("\n".join(["import Rules\n", *games]), encoding="utf-8")

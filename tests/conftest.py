@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 from hypothesis import settings
 
+from toolkit._arguments import naming_flags
 from toolkit.games import catalogue
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -25,3 +26,10 @@ def pytest_collection_modifyitems(items):
 def only_the_shipped_games(monkeypatch):
     """No test sees what another, or an example in the docs, has registered."""
     monkeypatch.setattr(catalogue, "_MAKERS", {name: catalogue._MAKERS[name] for name in catalogue.GAMES})
+
+
+@pytest.fixture
+def flags_in_messages():
+    """Messages as a command words them, without the cost of starting one."""
+    with naming_flags():
+        yield

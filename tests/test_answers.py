@@ -19,7 +19,7 @@ ANSWERS = {
     "sat": lambda: (
         yes := sat.decide(sat.ask("2 2/. .", tile=4, moves=1), solver="direct"),
         sat.decide(sat.ask("2 2/. .", tile=8, moves=1), solver="direct"),
-        replace(yes, answer="unknown"),
+        replace(yes, answer="unknown", record=None),
     ),
     "reach": lambda: (yes := reach.decide("2 2/. ."), reach.decide("8 8/. ."), replace(yes, answer="unknown")),
     "ncl": lambda: (search(GATE, [0, 1, 2]), search(GATE, [2]), search(GATE, [0, 1, 2], max_states=1)),

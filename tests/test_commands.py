@@ -39,7 +39,8 @@ def test_a_terminal_that_lacks_a_letter_gets_its_code(monkeypatch):
 def test_bounds_as_json():
     found = answer("toolkit.bounds 4 4")["bounds"]
     assert found == bounds(4, 4).to_json()["bounds"]
-    assert all(bound.keys() - {"witness"} == {"game", "name", "value", "kind", "status", "assumes"} for bound in found)
+    keys = {"game", "name", "value", "kind", "status", "assumes", "machine_checked"}
+    assert all(bound.keys() - {"witness"} == keys for bound in found)
 
 
 @pytest.mark.extended

@@ -94,7 +94,6 @@ def test_the_reductions_list_their_commands():
     ("function", "more"),
     [
         ("games.random_game", {}),
-        ("theory.closed_forms", {}),
         ("theory.counting_bound", {"tile": 16}),
         ("theory.envelope_count", {}),
         ("witness.find_witness", {"aim": "max-score"}),
@@ -106,6 +105,11 @@ def test_a_shape_is_one_argument_or_two(function, more):
     package, name = function.split(".")
     call = getattr(getattr(toolkit, package), name)
     assert call("2x3", **more) == call((2, 3), **more) == call(2, 3, **more) != call(2, 2, **more)
+
+
+def test_closed_forms_take_a_shape_too():
+    forms = toolkit.theory.closed_forms
+    assert list(forms("2x3")) == list(forms((2, 3))) == list(forms(2, 3))
 
 
 def test_a_shape_as_the_start_of_a_question():

@@ -40,6 +40,9 @@ class Budget:
         self._kills: list[Callable[[], None]] = []
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[type["Budget"], tuple[float | None]]:
+        return Budget, (self.seconds,)  # a formula holds its budget, and a lock cannot be pickled
+
     @property
     def spent(self) -> float:
         return time.monotonic() - self._began

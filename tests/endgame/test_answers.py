@@ -101,6 +101,7 @@ def test_threes_has_an_answer_for_each_hint():
     assert len(found.to_json()["hints"]) == 3
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_table_that_cannot_fit_is_refused_after_a_trial(monkeypatch):
     monkeypatch.setattr(solver, "PROBED_NODES", 10_000)
     with pytest.raises(TooLarge, match=r"(?s)L3 to 1024 is too large.*--store DIR.*--moves K"):

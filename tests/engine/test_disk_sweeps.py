@@ -118,6 +118,7 @@ def test_numbers_come_back_from_the_codec(length):
         assert np.array_equal(back, numbers)
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_job_past_the_disk_or_the_memory_is_refused_with_its_cost(tmp_path, monkeypatch):
     monkeypatch.setattr(Store, "free_bytes", lambda store: 2**33)
     with pytest.raises(TooLarge, match=r"core-hours, [\d,.]+[GT] of disk.*, and 8G of disk is free") as on_disk:
@@ -169,8 +170,9 @@ def test_repair_takes_the_objectives_in_any_order_but_no_other_job(tmp_path):
         assert solve(2, 2, objective="guarantee,score", store=tmp_path, repair=True).to_json() == expected
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_forced_job_stops_at_its_budget_and_resumes_with_more(tmp_path):
-    with pytest.raises(OutOfBudget, match=r"stopped at the tile sum \d+.*resumes with more --memory"):
+    with pytest.raises(OutOfBudget, match=r"stopped at the tile sum \d+.*resumes with a larger budget of memory"):
         count(4, 4, max_sum=36, store=tmp_path, memory="180M", force=True)
     with pytest.warns(UserWarning, match="resuming"):
         assert count(4, 4, max_sum=36, store=tmp_path) == count(4, 4, max_sum=36)

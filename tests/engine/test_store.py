@@ -127,6 +127,7 @@ def test_a_board_may_win_past_the_stores_top_tile(folder):
         ),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_damaged_store_is_named_and_left_as_it_is(folder, harm, message):
     harm(folder / "manifest.json", *sorted(folder.glob("layers/20/*")))
     before = contents(folder)

@@ -193,6 +193,7 @@ def test_a_convention_that_has_a_rival_is_announced():
         ("just some words", "found no board"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_an_ambiguous_or_broken_board_gets_a_message(text, message):
     with pytest.raises(InputError, match=message):
         parse_board(text)

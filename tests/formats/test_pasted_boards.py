@@ -142,6 +142,7 @@ def test_a_note_names_what_is_left_out(text, note):
         (f"N/A,,,\n{CSV[8:]}", {}, "line 1"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_rival_reading_gets_a_note(text, options, note):
     with pytest.warns(UserWarning, match=note):
         parse_board(text, **options)
@@ -181,6 +182,7 @@ def test_a_rival_reading_gets_a_note(text, options, note):
         (f"{GRID}2 4 8", {}, "line 5: row 4 has 3 cells"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_what_may_be_a_cell_is_never_dropped(text, options, message):
     with pytest.raises(InputError, match=message):
         parse_board(text, **options)
@@ -220,6 +222,7 @@ def test_a_hint_is_written_like_the_cells():
     assert read_hinted_board('{"board": [[4, 0]], "next": 5}', notation="ranks").next == (12,)
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_hint_that_is_not_used_gets_a_note():
     with pytest.warns(UserWarning, match=r"--next: line 5 \('next tile: \[2\]'\)"):
         assert parse_board(THREES + "next tile: [2]", "threes").inline() == THREES_RIGHT

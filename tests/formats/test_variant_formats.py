@@ -88,6 +88,7 @@ class PowersOfTen(Tiles):
         ("1,000 10\n. .", replace(SMOOTH_GAME, tiles=PowersOfTen()), "may be 1 or 1000"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_board_that_disagrees_with_the_rules(text, rules, message):
     with pytest.raises(InputError, match=message):
         parse_board(text, rules)
@@ -173,12 +174,13 @@ def test_rules_without_a_name_are_not_written():
             format_record(random_game(3, 3, rules, max_moves=1))
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_record_of_an_unregistered_game_runs_nothing(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text("open('ran', 'w').close()")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     for name in "mine", "mine.py":
-        with pytest.raises(InputError, match=r"line 2: unknown game .*register_game.*--variant FILE\.py"):
+        with pytest.raises(InputError, match=r"line 2: unknown game .*--variant FILE\.py"):
             parse_record(f"# record format 3\ngame {name}\nstart 0 0 2\nUL 0 1 2")
     assert not (tmp_path / "ran").exists()
 
@@ -227,6 +229,7 @@ def test_the_two_commands_take_variants(capsys):
     assert {"F", "B"} & {move.direction for move in record.moves}
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_planes_on_one_line_are_still_read_as_a_rectangle_with_a_note():
     with pytest.warns(UserWarning, match="give --depth 2"):
         assert parse_board("2 ./. .//. ./. 4").shape == (4, 2)

@@ -122,6 +122,7 @@ def test_rules_that_it_cannot_honour_are_refused(change):
         low_score_chance(2, 2, 6, replace(THREES, **change))
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_too_little_memory_is_unknown():
     with pytest.raises(OutOfBudget, match="--memory"):
         low_score_chance(2, 3, 6, memory="10M")

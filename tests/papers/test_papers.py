@@ -87,6 +87,7 @@ def test_a_witness_that_falls_short_is_a_mismatch(monkeypatch):
     assert (row.status, row.computed) == ("mismatch", None)
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_what_is_long_or_does_not_fit_is_listed_with_the_reason(tmp_path):
     report = reproduce(tmp_path, sources="Y", only="4x3-layers", memory="10M", progress=False)
     reasons = {row.quantity: row.reason for row in report.not_recomputed}

@@ -196,7 +196,7 @@ def test_guaranteed_tiles_are_mirrored(ax):
     ("plot", "message"),
     [
         (lambda: plots.plot_states_by_sum(3), "StateCounts or a shape"),
-        (lambda: plots.plot_states_by_sum(count_states(2, 2), target=8), "target goes with a shape"),
+        (lambda: plots.plot_states_by_sum(count_states(2, 2), target=8), "tile goes with a shape"),
         (lambda: plots.plot_layer_sizes("2x2", max_sum=2), "has no states"),
         (lambda: plots.plot_layer_bounds([]), "at least one shape"),
         (lambda: plots.plot_state_graph("2x3", target=16), "300 at most"),

@@ -151,7 +151,7 @@ def test_a_game_is_a_theorem(theorem, tmp_path):
         (r"([LRUD] \d \d) 2,", r"\1 4,"),
         (r"score := ([1-9])", r"score := 1\1"),
         (r"by decide \+kernel", "by sorry"),
-        (r"(?s)(def game0.*?)by decide \+kernel", r"axiom trust : False\n\1trust.elim"),
+        (r"(?s)(def part1.*?)by decide \+kernel", r"axiom trust : False\n\1trust.elim"),
     ],
 )
 def test_a_tampered_game_is_none(theorem, tmp_path, old, new):

@@ -73,6 +73,7 @@ def test_a_large_board_is_animated_as_images(tmp_path):
     assert (tmp_path / "a.html").read_text().count("data:image/png") == 3
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_too_many_frames_are_refused_with_a_step_that_fits(tmp_path):
     with pytest.raises(TooLarge, match=r"5,001 frames pass the limit of 2,000 .* --every 3"):
         save_animation(replace(RECORD, moves=RECORD.moves[:1] * 5000), tmp_path / "a.gif")

@@ -166,11 +166,13 @@ def test_a_record_without_moves():
         ({"worst": -1}, "worst"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_bad_questions_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         review(random_game(2, 2), **options)
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_bad_games_are_refused():
     with pytest.raises(TooLarge, match=r"(?s)4x4 is too large to solve.*--moves 4.*--formation"):
         review(random_game(4, 4, max_moves=3))

@@ -129,11 +129,13 @@ def test_a_faulty_model_names_its_line(text, message, tmp_path):
         ({"game": "threes", "tile": 3, "next": 6}, "needs a 48"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_faulty_question_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         ask(**{"board": "2 2/. .", "tile": 8, "moves": 2, **options})
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_board_that_could_be_an_opening_gets_a_fresh_deck_and_a_note():
     with pytest.warns(UserWarning, match="--deck 1 2 3"):
         question = ask("2 3 2 ./3 1 3 2/1 1 . ./. . . .", over=True, moves=7, game="threes")
@@ -171,6 +173,7 @@ def test_a_short_script_gets_a_note():
         (ask("2 2/. .", tile=4, spawns="hostile"), {"shortest": True}, "hostile spawns need"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_request_that_cannot_be_honoured_is_refused(question, options, message):
     with pytest.raises(InputError, match=message):
         decide(question, **options)
@@ -186,6 +189,7 @@ def test_kissat_answers_what_it_can():
     assert [decide(EASY.within(moves), solver="kissat").answer for moves in (0, 1)] == ["no", "yes"]
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_slide_rule_that_may_leave_no_room_has_no_formula():
     rules = replace(get_rules(), slide_rule=lambda line, tiles: (line[::-1], ()))
     question = ask("2 4/. .", goal="4 2/? ?", moves=1, game=rules)

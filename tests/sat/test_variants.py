@@ -232,6 +232,7 @@ class WithholdsUp(Rules):
         (SpawnsOnTop, ". 8/. .", "8 ?/? 2", "helpful"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_the_direct_search_honours_a_subclass_and_a_formula_refuses_it(subclass, board, goal, spawns):
     question = ask(board, game=as_subclass(subclass, ORIGINAL), goal=goal, moves=3, spawns=spawns)
     fewest = naive_fewest_moves(question)
@@ -258,6 +259,7 @@ class Counting(PowersOfTwo):
 
 
 @pytest.mark.parametrize("slide_rule", [slide_to_wall, variants.merge_repeatedly])
+@pytest.mark.usefixtures("flags_in_messages")
 def test_only_the_direct_search_takes_slides_that_change_the_sum(slide_rule):
     rules = replace(ORIGINAL, tiles=Counting(), slide_rule=slide_rule)
     question = ask("new:2x2", game=rules, tile=4, moves=4)

@@ -144,6 +144,7 @@ def test_intervals_hold_the_solved_chance_and_close_on_it(rules, shape, tile):
     assert (lows(whole), whole.chance.low) == (close(truth), close(solved.win_probability[tile]))
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_spent_time_or_memory_leaves_an_interval_or_an_unknown():
     start = given(PLAIN, (4, 4), "64 32 16 8/4 2 4 2/2 8 16 4/32 . 8 2")
     horizon = Horizon(PLAIN, (4, 4), 11, memory="1M", progress=False)
@@ -208,6 +209,7 @@ class TestSolve:
             solution.verify()
 
     @pytest.mark.parametrize(("objective", "tile"), [("win:8192", 8192), ("score", 2048)])
+    @pytest.mark.usefixtures("flags_in_messages")
     def test_a_refusal_names_the_command_that_answers(self, objective, tile):
         with pytest.raises(TooLarge, match="too large to solve") as refusal:
             solve(4, 4, board=WIN_IN_ONE, objective=objective)

@@ -219,6 +219,7 @@ def test_objectives_as_people_type_them(wanted, names):
         ((2, 2), {"exact": True, "store": "unused"}, "floats"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_bad_jobs_are_refused(shape, options, message):
     with pytest.raises(InputError, match=message):
         solve(*shape, **options)

@@ -135,10 +135,11 @@ def test_cells_widen_past_four_bits():
     assert counts.by_largest_tile[-1].tile == 2**17
 
 
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_job_that_cannot_fit_offers_options_that_do():
     with pytest.raises(TooLarge, match=r"about \d.\de\+1[78] states(.|\n)*64-bit word") as refusal:
         state_layers(4, 4, memory="300M")
-    target, max_sum = map(int, re.search(r"--target (\d+) or --max-sum (\d+)", str(refusal.value)).groups())
+    target, max_sum = map(int, re.search(r"--tile (\d+) or --max-sum (\d+)", str(refusal.value)).groups())
     assert count(4, 4, target=target, memory="300M").states > 10**4
     assert count(4, 4, max_sum=max_sum, memory="300M").states > 10**6
 
@@ -160,7 +161,7 @@ def test_a_forced_job_stops_cleanly_at_its_budget():
         ((4, 4), {"game": "threes", "target": 6}, "openings"),
         ((2, 2), {"game": get_rules("threes", deck=(99, 99, 99))}, "part-dealt"),
         ((2, 2), {"game": "threes", "target": 3}, "at least 6"),
-        ((3, 3), {"game": "threes", "memory": "4G"}, "--target"),
+        ((3, 3), {"game": "threes", "memory": "4G"}, "--tile"),
         ((3, 4), {"game": "threes-kylen314"}, "ever larger tiles"),
         ((2, 2), {"target": 24}, "not a 2048 tile"),
         ((2, 2), {"target": 2}, "at least"),
@@ -170,6 +171,7 @@ def test_a_forced_job_stops_cleanly_at_its_budget():
         ((1, 2), {"game": get_rules(opening=3)}, "3 cells"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_bad_jobs_are_refused(shape, options, message):
     with pytest.raises(InputError, match=message):
         count(*shape, **options)

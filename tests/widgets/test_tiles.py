@@ -28,7 +28,7 @@ def test_the_right_tiles_meet(game, line, ends):
 
 @pytest.mark.parametrize("rules", [*map(get_rules, GAMES), BOX, HEXAGON_GAME], ids=str)
 def test_the_tiles_that_arrive_add_up_to_the_slid_board(rules):
-    for frame in Timeline(random_game(3, 3, rules, seed=1, max_moves=30)):
+    for frame in Timeline(random_game(4 if rules.name == "threes-kylen314" else 3, 3, rules, seed=1, max_moves=30)):
         for way, after in rules.slides(frame.board).items():
             arrived = Counter()
             for (row, col), end in tile_paths(rules, frame.board, way).items():

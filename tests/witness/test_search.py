@@ -152,6 +152,7 @@ def test_an_interrupted_search_keeps_its_game(tmp_path):
         ((4, 4, "max-score"), {"seconds": 0}, InputError, "seconds"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_bad_requests_are_refused(arguments, options, error, message):
     with pytest.raises(error, match=re.escape(message)):
         find_witness(*arguments, **options)

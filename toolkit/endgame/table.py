@@ -35,7 +35,7 @@ class Table(Shown):
     --------
     >>> from toolkit.endgame import endgame_table
     >>> table = endgame_table("2 . ./4 2 ./64 128 256", 32, locked=64)
-    >>> table.answer("2 2 ./4 2 ./64 128 256").status
+    >>> table.answer(table.board).status
     'exact'
     """
 

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from toolkit._extras import from_extra
 from toolkit.errors import IllegalStep, InputError
-from toolkit.games import GAMES, Afterstate, Move, Placement, Record, Rules, State, get_rules, random_game
+from toolkit.games import GAMES, Afterstate, Move, Placement, Record, Rules, State, get_rules
 from toolkit.games.contract import independent_odds
 from toolkit.games.dealers import Stock, pick
+from toolkit.games.play import first_position
 from toolkit.games.record import placements
 from toolkit.games.shapes import AnyShape, as_shape
 from toolkit.replay.given import given_board, listed
@@ -111,13 +112,8 @@ class GameEnv(gymnasium.Env[Any, Any]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Start an episode, and give its first observation and info."""
         super().reset(seed=seed)
-        rules, self._dice = self.rules, Random(int(self.np_random.integers(2**63)))
-        if board := self._first:
-            stock = rules.dealer.fresh(board.top_rank)
-        else:
-            opening = random_game(*self.shape, rules, seed=self._dice.getrandbits(63), max_moves=0).start
-            ranks = {(row, col): rules.tiles.rank(value) for row, col, value in opening}
-            stock = rules.after_opening(board := rules.empty_board(*self.shape).with_ranks(ranks))
+        self._dice = Random(int(self.np_random.integers(2**63)))
+        board, stock = first_position(self.rules, self.shape, self._dice.getrandbits(63), self._first)
         self._start, self._moves, self._points = board, list[Move](), 0
         self._deal(board, stock)
         return self._observation(), self._info()

@@ -5,11 +5,11 @@ from random import Random
 
 from toolkit._results import alternatives
 from toolkit.errors import IllegalStep, Unsupported
-from toolkit.games.board import whole_number
+from toolkit.games.board import Board, whole_number
 from toolkit.games.catalogue import get_rules
 from toolkit.games.dealers import pick
 from toolkit.games.record import Move, Placement, Record
-from toolkit.games.rules import Rules, State
+from toolkit.games.rules import Position, Rules, State
 from toolkit.games.shapes import takes_shape
 
 Policy = Callable[[State, Sequence[str]], str]
@@ -74,3 +74,12 @@ def random_game(
         moves.append(Move(direction, (Placement(*cell, value(rank)),)))
     start = tuple(Placement(*cell, value(rank)) for cell, rank in sorted(opening.items()))
     return Record(rules, board.size, start, tuple(moves))
+
+
+def first_position(rules: Rules, shape: tuple[int, int], seed: int, board: Board | None = None) -> Position:
+    """The board with a fresh deck, or else the opening of `random_game` with this seed."""
+    if board:
+        return Position(board, rules.dealer.fresh(board.top_rank))
+    opening = random_game(*shape, rules, seed=seed, max_moves=0).start
+    board = rules.empty_board(*shape).with_ranks({(row, col): rules.tiles.rank(value) for row, col, value in opening})
+    return Position(board, rules.after_opening(board))

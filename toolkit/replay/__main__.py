@@ -52,7 +52,7 @@ def _answer(args: Namespace) -> Reply:
     if args.output:
         write_record(record, args.output, format=args.output_format)
     if theorem:
-        write_text(args.lean, theorem)
+        write_text(args.lean, theorem.text)
     elif args.lean:
         warnings.warn(f"{args.lean} was not written, because only a legal game is a theorem", stacklevel=2)
     whole = str(verdict.board) if args.whole_board and not verdict.board._is_small() else ""

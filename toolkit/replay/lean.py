@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import prod
+from typing import NamedTuple
 
 from toolkit._results import plural
 from toolkit.errors import InputError, TooLarge, Unsupported
@@ -15,32 +16,33 @@ MAX_LEAN_CELLS, MAX_LEAN_CELL_MOVES = 100_000, 50_000_000
 _SPAWNS = (2, 4)
 _MOVES_IN_PART, _CELL_MOVES_IN_PART = 500, 100_000  # the kernel frees its memory after each part
 _MOVES_IN_LINE = 12
-_HEAD = """\
-import Proofs.Audit
-import Proofs.Notation
-import Proofs.Replay
-
+IMPORTS = "import Proofs.Audit\nimport Proofs.Notation\nimport Proofs.Replay\n"
+_HEAD = """
 /-! A game of 2048 on {rows}x{cols}, of {moves}. Rules.lean has the rules, and the theorems are at the end.
 To check them, run `lake lean FILE` in the toolkit's folder `proofs`. -/
 
 set_option maxRecDepth 1000000
 set_option maxHeartbeats 0
+set_option Elab.async false -- or all parts are in memory at once
 
 noncomputable section
 namespace Recorded
 open Game2048
-
-def game0 : Game := {start}
-def moves0 : List Move := []
-theorem legal0 : play move game0 moves0 = some game0 := rfl
 """
 _PART = """
 def part{this} : List Move := moves% "
 {moves}"
-def game{this} : Game := {game}
+theorem replayed{this} : Fast.replay {before} part{this} =
+    some {after} := by decide +kernel
+"""
+_START = """
+def game0 : Game := {start}
+def moves0 : List Move := []
+theorem legal0 : play move game0 moves0 = some {start} := rfl
+"""
+_JOINED = """\
 def moves{this} := moves{last} ++ part{this}
-theorem legal{this} : play move game0 moves{this} = some game{this} :=
-  play_on (later := part{this}) legal{last} (by decide +kernel)
+theorem legal{this} : play move game0 moves{this} = some {after} := play_on legal{last} replayed{this}
 """
 _LEGAL = """
 /-- Every move is legal, and leads from the first board to this one. -/
@@ -55,6 +57,18 @@ theorem reachable : Reachable {rows} {cols}
   ⟨{first}, {second}, game0, moves{last}, by decide +kernel, legal⟩
 #audit reachable
 """
+
+
+class Theorem(NamedTuple):
+    """The text of a file, in pieces. Each of the `parts` needs only the `head`, so they can be checked side by side."""
+
+    head: str
+    parts: list[str]
+    conclusion: str
+
+    @property
+    def text(self) -> str:
+        return "".join([IMPORTS, self.head, *self.parts, self.conclusion])
 
 
 def save_lean(record: Record | Source, path: Source) -> None:
@@ -85,15 +99,15 @@ def save_lean(record: Record | Source, path: Source) -> None:
     """
     check_writable(path)
     record = record if isinstance(record, Record) else read_record(record)
-    verdict, text = as_lean(record)
-    if text is None:
+    verdict, theorem = as_lean(record)
+    if theorem is None:
         raise InputError(f"only a legal game is a theorem, and this is illegal at {verdict.fault}")
     announced(verdict, record)
-    write_text(path, text)
+    write_text(path, theorem.text)
 
 
-def as_lean(record: Record, new_game: bool = False) -> tuple[Replay, str | None]:
-    """The referee's verdict and, if the game is legal, the text of its theorems."""
+def as_lean(record: Record, new_game: bool = False) -> tuple[Replay, Theorem | None]:
+    """The referee's verdict and, if the game is legal, its theorem."""
     check_statable(record)
     rows, cols = record.shape
     total, step = len(record.moves), min(_MOVES_IN_PART, max(1, _CELL_MOVES_IN_PART // (rows * cols)))
@@ -105,15 +119,17 @@ def as_lean(record: Record, new_game: bool = False) -> tuple[Replay, str | None]
 
     if (verdict := judged(record, None, new_game, watch)).fault:
         return verdict, None
-    last, pieces = len(games) - 1, [_HEAD.format(rows=rows, cols=cols, moves=plural(total, "move"), start=games[0])]
+    last, parts, pieces = len(games) - 1, [], [_START.format(start=games[0])]
     for part in range(last):
         moves = _moves_text(record.moves[part * step : (part + 1) * step])
-        pieces.append(_PART.format(this=part + 1, last=part, moves=moves, game=games[part + 1]))
+        parts.append(_PART.format(this=part + 1, moves=moves, before=games[part], after=games[part + 1]))
+        pieces.append(_JOINED.format(this=part + 1, last=part, after=games[part + 1]))
     pieces.append(_LEGAL.format(last=last, game=games[-1]))
     if len(record.start) == 2 and all(tile.value in _SPAWNS for tile in record.start):
         first, second = map(spawn_text, record.start)
         pieces.append(_REACHABLE.format(rows=rows, cols=cols, game=games[-1], first=first, second=second, last=last))
-    return verdict, "".join(pieces) + "\nend Recorded\n"
+    head = _HEAD.format(rows=rows, cols=cols, moves=plural(total, "move"))
+    return verdict, Theorem(head, parts, "".join(pieces) + "\nend Recorded\n")
 
 
 def spawn_text(spawn: Placement) -> str:

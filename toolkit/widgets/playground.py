@@ -13,10 +13,11 @@ from toolkit.draw.notebook import board_html, hint_html
 from toolkit.errors import IllegalStep, InputError
 from toolkit.formats import format_record
 from toolkit.formats.text import Source, check_outputs, place, write_text
-from toolkit.games import Board, Move, Placement, Record, Rules, State, get_rules, random_game
+from toolkit.games import Board, Move, Placement, Record, Rules, State, get_rules
 from toolkit.games.board import checked_shape
 from toolkit.games.contract import independent_odds
 from toolkit.games.dealers import Stock, pick
+from toolkit.games.play import first_position
 from toolkit.games.record import placements
 from toolkit.games.shapes import AnyShape, Shape, sides
 from toolkit.replay.given import given_board, listed
@@ -254,13 +255,7 @@ class Playground(Widget):
             raise InputError(f"{os.fspath(path)}: cannot write it: {error.strerror}") from None
 
     def _open(self, seed: int) -> None:
-        rules, self._seed = self.rules, seed
-        if board := self._first:
-            stock = rules.dealer.fresh(board.top_rank)
-        else:
-            opening = random_game(*self.shape, rules, seed=seed, max_moves=0).start
-            ranks = {(row, col): rules.tiles.rank(value) for row, col, value in opening}
-            stock = rules.after_opening(board := rules.empty_board(*self.shape).with_ranks(ranks))
+        self._seed, (board, stock) = seed, first_position(self.rules, self.shape, seed, self._first)
         self._turns = [Turn(self._dealt(board, stock, Random(f"{seed} 0")), 0, None)]
 
     def _dealt(self, board: Board, stock: Stock, dice: Random) -> State:

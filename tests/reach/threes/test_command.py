@@ -84,6 +84,7 @@ def test_with_ranks_the_hint_is_a_rank_too():
         (EARLY, 1.5, "whole number"),
     ],
 )
+@pytest.mark.usefixtures("flags_in_messages")
 def test_a_bad_hint_is_refused(text, hint, message):
     with pytest.raises(InputError, match=message):
         decide(text, "threes", next=hint)

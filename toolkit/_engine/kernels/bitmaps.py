@@ -102,7 +102,7 @@ def add_spawns(
     known: Floats,
     sums: Floats,
 ) -> bool:
-    """For each way to put `rank` on an empty cell, add `chance` times what is `known` of it. False if one is missing."""
+    """For each way to put `rank` on an empty cell, add `chance` times its `known` value. False if one is missing."""
     empties, complete = block(scratch, 1), True
     owners, cells = block(scratch, MAX_PACKED_CELLS + 1), block(scratch, MAX_PACKED_CELLS + 1)
     for start in range(0, len(words), BLOCK):
