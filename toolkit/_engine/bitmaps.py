@@ -90,7 +90,8 @@ class Bitmap:
         if self.count <= WORDS_PER_TASK:
             return [Share(self, runs, slice(0, self.count))]
         before = self.marks.groups[runs[:, FIRST_GROUP].view(np.int64)] >> GROUP
-        cuts = {*before.searchsorted(np.arange(0, self.count, WORDS_PER_TASK, np.uint64)).tolist(), len(runs) - 1}
+        starts = np.arange(0, self.count, WORDS_PER_TASK, dtype=np.uint64)
+        cuts = {*before.searchsorted(starts).tolist(), len(runs) - 1}
         return [
             Share(self, runs[first : last + 1], slice(before.item(first), before.item(last)))
             for first, last in pairwise(sorted(cuts))

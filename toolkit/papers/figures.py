@@ -110,6 +110,7 @@ def _certified_loss(_: Computations) -> Sheet:
     found = " and ".join(f"{chance_text(run)} for {run['tile']}" for run in runs)
     extent = (
         f"Recorded runs of toolkit.certify on two cores, not recomputed here. The checked chances are at least {found}."
+        " The points without a star are the search's own estimates, which can be too hopeful."
     )
     return Sheet.of(partial(plots.plot_certified_loss, runs, marks={"Slizkov, for 2048": 1 - float(SLIZKOV)}), extent)
 
