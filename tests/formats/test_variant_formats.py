@@ -83,7 +83,7 @@ class PowersOfTen(Tiles):
         (str([[[2, 0]] * 3] * 2), get_rules(depth=3), "expected 3 planes"),
         (json.dumps({**WALLED.to_json(), "board": [[2, 0], [0, 0]]}), "2048", "give --wall 0,1"),
         (json.dumps({**CUBE.to_json(), "board": [[2, 0], [0, 0]]}), "2048", "give --depth 2"),
-        (json.dumps({**HEXAGON_GAME.to_json(), "board": [[0, 2, 0]] * 3}), "2048", "register_game"),
+        (json.dumps({**HEXAGON_GAME.to_json(), "board": [[0, 2, 0]] * 3}), "2048", "--variant FILE"),
         ("2 5/10 3", "2048", "--game fibonacci, --game fives"),
         ("1,000 10\n. .", replace(SMOOTH_GAME, tiles=PowersOfTen()), "may be 1 or 1000"),
     ],

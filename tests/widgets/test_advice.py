@@ -32,7 +32,8 @@ def test_the_playground_follows_a_table_to_its_tile(tmp_path):
     table = endgame_table(FIRST, 32, locked=512, store=tmp_path, progress=False)
     playground = Playground(table=tmp_path, seed=1)
     assert playground.state.board == table.board
-    assert f"{table.chances(FIRST)['L']:.2%}" in text(playground)
+    assert 0.9999 < table.chances(FIRST)["L"] < 1
+    assert text(playground).count("&gt;99.99%") == 3  # never rounded up to a certainty
     assert "not allowed" in text(playground)
     playground.slide("U")
     assert "does not cover" in text(playground)
