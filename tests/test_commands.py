@@ -89,7 +89,7 @@ def test_the_board_commands_output_pastes_back_in():
         ("toolkit.bounds 4 4 --tile big", "'big'"),
         ("toolkit.bounds 4 4 --p4 2", "probability"),
         ("toolkit.bounds 99999999 99999999", "1,000,000 cells"),
-        ("toolkit.states 4 4", "--target"),
+        ("toolkit.states 4 4", "--tile"),
         ("toolkit.states 5 5 --target 8", "16 cells"),
         ("toolkit.witness 4 4", "max-score|min-score|fewest-moves"),
         ("toolkit.witness 4 4 max-score --seed 1 -o missing/game.txt", "no such folder"),

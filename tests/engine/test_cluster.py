@@ -138,7 +138,7 @@ def test_bad_clusters_are_refused(tmp_path, monkeypatch):
         with pytest.raises(InputError, match="cannot join a Dask scheduler at"):
             count_states(2, 2, store=tmp_path, cluster=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
     assert count_states(1, 2, store=tmp_path).states  # the folder is still free
-    with pytest.raises(InputError, match="needs --store"):
+    with pytest.raises(InputError, match="needs store="):
         count_states(2, 2, cluster="tcp://127.0.0.1:1")
     with pytest.raises(InputError, match="not 4"):
         count_states(2, 2, cluster=4)

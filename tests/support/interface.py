@@ -28,6 +28,7 @@ RUNS = (
     "reductions.pspace QBF --solve",
     'reductions.pspace.membership "2 2/. ." --tile 4 --depth 1 --solve',
 )
+NEVER_PUBLIC = {"toolkit.states.native", "toolkit.states.store"}  # parts of the engine, which no API page has listed
 FORMULAS = {"CNF": "p cnf 1 1\n1 0\n", "QBF": "p cnf 1 1\na 1 0\n1 0\n"}
 
 
@@ -59,7 +60,7 @@ def names():
     found = {}
     for top in map(import_module, ("toolkit", "reductions")):
         for module in walk_packages(top.__path__, f"{top.__name__}."):
-            if module.ispkg or module.name == "toolkit.errors":
+            if (module.ispkg or module.name == "toolkit.errors") and module.name not in NEVER_PUBLIC:
                 package = import_module(module.name)
                 for name in getattr(package, "__all__", ()) if "._" not in module.name else ():
                     found.update(described(f"{module.name}.{name}", getattr(package, name)))
