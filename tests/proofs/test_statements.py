@@ -2,6 +2,7 @@
 
 import json
 import re
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.support.public import ROOT
 from toolkit.bounds import bounds
 from toolkit.formats import format_record
 from toolkit.games import get_rules, random_game
+from toolkit.replay import referee
 from toolkit.replay.__main__ import main
 
 PROOFS = ROOT / "proofs"
@@ -74,3 +76,13 @@ def test_only_a_legal_game_of_2048_is_written(tmp_path, capsys, text, status, sa
     assert main([str(record), "--lean", str(path), "--json"]) == status
     assert said in json.dumps(json.loads(capsys.readouterr().out))
     assert path.exists() == (status == 0)
+
+
+def test_a_theorem_takes_one_replay_and_gives_the_same_verdict(tmp_path, capsys, monkeypatch):
+    game = random_game(2, 3, seed=1)
+    (record := tmp_path / "game.txt").write_text(format_record(game))
+    assert main([str(record), "--json"]) == 0
+    plain = capsys.readouterr()
+    monkeypatch.setattr(referee, "play_move", played := Mock(wraps=referee.play_move))
+    assert main([str(record), "--json", "--lean", str(tmp_path / "Game.lean")]) == 0
+    assert (played.call_count, capsys.readouterr()) == (len(game.moves), plain)

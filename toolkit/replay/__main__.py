@@ -16,6 +16,7 @@ from toolkit.games import Record
 from toolkit.replay import Replay, Timeline, exports, replay, replay_all, save_animation, save_picture
 from toolkit.replay.lean import as_lean
 from toolkit.replay.options import add_record, given_records
+from toolkit.replay.referee import announced
 
 EXAMPLES = """
   python -m toolkit.replay game.txt
@@ -47,8 +48,11 @@ def _answer(args: Namespace) -> Reply:
         verdicts = replay_all(records, new_game=args.new_game)
         return Reply(verdicts, BAD_INPUT if verdicts.unreadable else ANSWERED if verdicts.legal else CHECK_FAILED)
     record = records.numbered(args.game_number)
-    theorem = as_lean(record, args.new_game)[1] if args.lean else None
-    verdict = _drawn(record, args) if args.picture or args.animation else replay(record, new_game=args.new_game)
+    verdict, theorem = as_lean(record, args.new_game) if args.lean else (None, None)
+    if args.picture or args.animation:
+        verdict = _drawn(record, args)
+    else:
+        verdict = replay(record, new_game=args.new_game) if verdict is None else announced(verdict, record)
     if args.output:
         write_record(record, args.output, format=args.output_format)
     if theorem:
