@@ -8,7 +8,11 @@ from toolkit._arguments import arg, goal_tile
 from toolkit._cli import Command
 from toolkit.errors import InputError, TooLarge
 from toolkit.formats import parse_board
+from toolkit.games import random_game
 from toolkit.games.shapes import as_shape, takes_shape
+from toolkit.plots import plot_decision_process
+from toolkit.review import review
+from toolkit.widgets import Playground
 
 
 @pytest.mark.parametrize("shape", ["3x4", " 3 X 4 ", "3\u00d74", "3,4", "3 4", "new:3x4", (3, 4), [3, 4]])
@@ -75,3 +79,18 @@ def test_two_spellings_must_agree():
     assert goal_tile(8, target=8) == 8
     with pytest.raises(InputError, match="target= is another name for tile="):
         goal_tile(8, target=16)
+
+
+@pytest.mark.parametrize(
+    "aim",
+    [
+        lambda **goal: plot_decision_process("2x2", **goal).get_title("left"),
+        lambda **goal: Playground("2x2", **goal)._aim.name,
+        lambda **goal: review(random_game("2x2", seed=1), progress=False, **goal).objective,
+    ],
+    ids=["plot", "playground", "review"],
+)
+def test_a_tile_and_an_objective_must_agree(aim):
+    assert "8" in aim(tile=8) == aim(objective="win:8") == aim(tile=8, objective="win:8")
+    with pytest.raises(InputError, match="tile=8 stands for the objective win:8, so it does not go with score"):
+        aim(tile=8, objective="score")

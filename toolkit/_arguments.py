@@ -56,3 +56,17 @@ def goal_tile(tile: Value, default: Value | None = None, **older: Value | None) 
     if value is not None and tile not in (default, value):
         raise InputError(f"{arg(name)} is another name for {arg('tile')}; give one of them")
     return tile if value is None else value
+
+
+def goal_objective(objective: str | None, tile: int | str | None) -> str | None:
+    """The value of `objective=`, or the one that `tile=` stands for.
+
+    >>> goal_objective("score", None), goal_objective(None, 8), goal_objective("win:8", 8)
+    ('score', 'win:8', 'win:8')
+    """
+    if tile is None:
+        return objective
+    if objective not in (None, win := f"win:{tile}"):
+        given = arg("tile", metavar=str(tile))
+        raise InputError(f"{given} stands for the objective {win}, so it does not go with {objective}")
+    return win

@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from toolkit._arguments import goal_tile
+from toolkit._arguments import goal_objective, goal_tile
 from toolkit._engine.problem import problem_title
 from toolkit.draw import draw_board
 from toolkit.draw.figures import Inches
@@ -251,10 +251,7 @@ def plot_decision_process(
     >>> from toolkit.plots import plot_decision_process
     >>> ax = plot_decision_process("2x2", tile=8)
     """
-    if tile is not None:
-        if objective is not None:
-            raise InputError(f"tile={tile} stands for the objective win:{tile}; give one of them")
-        objective = f"win:{tile}"
+    objective = goal_objective(objective, tile)
     if not isinstance(solution, Solution):
         solution = solve(*as_shape(solution, "a Solution"), objective=objective or "score")
     graph = solution.graph(objective)

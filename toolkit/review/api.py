@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from toolkit._arguments import arg, worded
+from toolkit._arguments import arg, goal_objective, worded
 from toolkit._engine.store import Store
 from toolkit.endgame import Table, endgame_table, open_table
 from toolkit.endgame.disk import KIND as ENDGAME_KIND
@@ -21,7 +21,7 @@ from toolkit.review.results import WORST, Review
 from toolkit.review.turns import refereed_turns
 from toolkit.solve import Solution, solve
 from toolkit.solve.horizon import Horizon, checked_moves
-from toolkit.solve.objectives import WINS, objective_names, objectives_named, win
+from toolkit.solve.objectives import WINS, objective_names, objectives_named
 
 _RESTRICTED = (
     "A chance is exact for that game, and a lower bound for the real one unless equal large tiles would merge.\n"
@@ -159,9 +159,8 @@ def _objective(rules: Rules, objective: str | None, tile: int | None) -> str | N
     names = set() if objective is None else set(objective_names(objective, rules))
     if len(names) > 1 or WINS in names:
         raise InputError("a review has one objective: choose score, win:TILE, guarantee, max-score or min-score")
-    if tile is not None and len(names := names | {win(rules, tile_rank(rules, tile, "the tile")).name}) > 1:
-        raise InputError(f"{arg('tile', tile)} stands for the objective win:{tile}, so it does not go with {objective}")
-    return next(iter(names), None)
+    label = None if tile is None else rules.tiles.label(tile_rank(rules, tile, "the tile"))  # as in those names
+    return goal_objective(next(iter(names), None), label)
 
 
 def _narrower() -> str:

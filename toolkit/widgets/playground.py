@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random, randrange
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from toolkit._arguments import goal_objective
 from toolkit._results import number_text, plural
 from toolkit.draw.notebook import board_html, hint_html
 from toolkit.errors import IllegalStep, InputError
@@ -104,10 +105,7 @@ class Playground(Widget):
         super().__init__()
         self._turns: list[Turn] = []
         self.rules, size = _game_and_size(rows, cols, game, shape)
-        if tile is not None:
-            if objective is not None:
-                raise InputError(f'tile={tile} stands for objective="win:{tile}"; give one of them')
-            objective = f"win:{tile}"
+        objective = goal_objective(objective, tile)
         if table is not None and (solution or objective is not None):
             raise InputError("a table has its own tile and its own advice, so give no solution or objective with it")
         self.table = None if table is None else table_for(self.rules, size, table)
