@@ -157,7 +157,7 @@ def test_a_solution_of_another_game_is_refused(solution):
 def test_a_missing_extra_is_named(monkeypatch, missing):
     monkeypatch.setitem(sys.modules, missing, None)
     monkeypatch.delitem(sys.modules, "toolkit.widgets.models", raising=False)
-    with pytest.raises(ImportError, match=r"\[jupyter\].*pip install ipywidgets anywidget"):
+    with pytest.raises(ImportError, match=rf"needs {missing}.*\[jupyter\].*pip install ipywidgets anywidget.*again"):
         Playground()
 
 

@@ -21,6 +21,7 @@ from toolkit._engine.resources import BASE_MEMORY, least_memory, memory_budget, 
 from toolkit._engine.store.files import spill_name
 from toolkit._engine.store.folder import FORMAT_VERSION
 from toolkit._engine.worker import Plan, Pool, Worker
+from toolkit._extras import how_to_install
 from toolkit.errors import InputError, OutOfBudget
 from toolkit.formats.text import quoted
 
@@ -29,9 +30,7 @@ try:
     import distributed
     from distributed.client import FutureCancelledError
 except ImportError:
-    raise InputError(
-        'a cluster needs Dask: run pip install distributed, or in a checkout of the toolkit pip install ".[cluster]"'
-    ) from None
+    raise InputError(how_to_install("distributed", "cluster", "a cluster")) from None
 
 LOCAL = "local"
 RELEASE = f"{__version__} with store format {FORMAT_VERSION}"

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 from uuid import uuid4
 
+from toolkit._extras import from_extra
 from toolkit.errors import IllegalStep, InputError
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -21,14 +22,9 @@ class Widget(ABC):
     widget: Any
 
     def __init__(self) -> None:
-        try:
-            self._ipywidgets = import_module("ipywidgets")
-            self._models = import_module("toolkit.widgets.models")
-        except ImportError:
-            raise ImportError(
-                'the widgets need the jupyter extra. Run `pip install ".[jupyter]"` in the project\'s folder, or '
-                "`pip install ipywidgets anywidget`, and start Jupyter again"
-            ) from None
+        self._ipywidgets = from_extra("ipywidgets", "jupyter", "a widget")
+        from_extra("anywidget", "jupyter", "a widget")  # the models import it
+        self._models = import_module("toolkit.widgets.models")
 
     def _connect(self, model: Any, actions: Mapping[str, Callable[..., object]]) -> None:
         """`actions` are what the browser may ask for."""
