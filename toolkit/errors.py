@@ -3,7 +3,23 @@
 __all__ = ["CheckFailed", "IllegalStep", "InputError", "OutOfBudget", "TooLarge", "Unsupported"]
 
 
-class InputError(ValueError):
+class _Advising(Exception):
+    """The message is the `cause` and then the `advice`, which brings its own punctuation.
+
+    The advice is on the arguments of the call that failed. A caller whose user has other arguments leaves it out.
+    """
+
+    def __init__(self, *args: object, advice: str = "") -> None:
+        super().__init__(*([f"{args[0]}{advice}", *args[1:]] if advice else args))
+        self.advice = advice
+
+    @property
+    def cause(self) -> str:
+        """The message without the advice."""
+        return str(self).removesuffix(self.advice)
+
+
+class InputError(_Advising, ValueError):
     """Input that is malformed or ambiguous. The message names the cause and the place.
 
     Examples
@@ -63,7 +79,7 @@ class IllegalStep(Exception):
     """
 
 
-class OutOfBudget(RuntimeError):
+class OutOfBudget(_Advising, RuntimeError):
     """A job that started and could not finish. Its answer is unknown, not "no".
 
     Examples

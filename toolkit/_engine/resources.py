@@ -150,8 +150,8 @@ def overruling() -> str:
 
 def stopped_by_memory(problem: Problem, memory: int, need: str) -> OutOfBudget:
     return OutOfBudget(
-        f"{problem} stopped: the budget is {size_text(memory)}, and {need}. "
-        f"{arg('memory', metavar='SIZE')} sets it, and {arg('store', metavar='DIR')} needs far less"
+        f"{problem} stopped: the budget is {size_text(memory)}, and {need}",
+        advice=f". {arg('memory', metavar='SIZE')} sets it, and {arg('store', metavar='DIR')} needs far less",
     )
 
 
@@ -168,19 +168,23 @@ def check_fits(problem: Problem, size: Estimate, memory: int, force: bool) -> No
             f"cell, and {packing.cells} such cells{' and the deck' * (len(packing.stocks) > 1)} overflow the "
             f"{WORD_BITS}-bit word of a board."
         )
+    advice = []
     if options := _options_that_fit(problem, size, memory):
-        lines.append(f"These would fit: {' or '.join(options)}.")
+        advice.append(f"These would fit: {' or '.join(options)}.")
     if packing.fits:
-        lines.append(f"With {arg('store', metavar='DIR')} it would take {Cost.estimated(problem, size)}.")
-        lines.append(overruling())
-    raise too_large(problem, size, *lines)
+        advice.append(f"With {arg('store', metavar='DIR')} it would take {Cost.estimated(problem, size)}.")
+        advice.append(overruling())
+    raise too_large(problem, size, *lines, advice=advice)
 
 
-def too_large(problem: Problem, size: Estimate, *lines: str) -> TooLarge:
+def too_large(problem: Problem, size: Estimate, *lines: str, advice: Sequence[str]) -> TooLarge:
     about = "about" if size.complete else "more than"
-    return TooLarge(
-        "\n".join([f"{problem} does not fit: it has {about} {size.states:.1e} states, by a rough estimate.", *lines])
-    )
+    headline = f"{problem} does not fit: it has {about} {size.states:.1e} states, by a rough estimate."
+    return refusal_in_lines([headline, *lines], advice)
+
+
+def refusal_in_lines(cause: Sequence[str], advice: Sequence[str]) -> TooLarge:
+    return TooLarge("\n".join(cause), advice="".join(f"\n{line}" for line in advice))
 
 
 def _options_that_fit(problem: Problem, size: Estimate, memory: int) -> list[str]:
@@ -208,6 +212,7 @@ def check_next_layer(problem: Problem, tile_sum: int, held: int, held_before: in
     if tile_sum < problem.last_sum and BASE_MEMORY + BUFFER_SLACK * growth * held > memory:
         raise OutOfBudget(
             f"{problem} stopped after the tile sum {tile_sum:,}: the next layer may pass the budget of "
-            f"{size_text(memory)}. {arg('max_sum', tile_sum)} fits, {arg('memory', metavar='SIZE')} sets the budget, "
-            f"and {arg('store', metavar='DIR')} needs far less."
+            f"{size_text(memory)}",
+            advice=f". {arg('max_sum', tile_sum)} fits, {arg('memory', metavar='SIZE')} sets the budget, "
+            f"and {arg('store', metavar='DIR')} needs far less.",
         )

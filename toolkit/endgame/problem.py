@@ -132,8 +132,9 @@ class EndgameProblem(Problem):
         if packing.board_bits > (62 if flags_lanes or self.fixed else 64) or longest * packing.bits > MAX_LANE_BITS:
             raise TooLarge(
                 f"{self} has no table: {len(self.ranks) - 1} kinds of tile can occur, too many for {self.cells} cells "
-                f"in lanes of {longest}. {arg('locked', metavar='TILE')} or a lower tile leaves fewer, "
-                f"and {arg('moves', metavar='K')} needs no table"
+                f"in lanes of {longest}",
+                advice=f". {arg('locked', metavar='TILE')} or a lower tile leaves fewer, "
+                f"and {arg('moves', metavar='K')} needs no table",
             )
         if len(self.topology.directions) > MAX_DIRECTIONS:
             raise TooLarge(f"a table allows {MAX_DIRECTIONS} directions, and this game has more")
@@ -194,7 +195,8 @@ def _possible_ranks(restriction: Restriction, board: Board, fixed: Cells) -> tup
         bounds = rank_bounds(restriction.rules, restriction.topology, floors, None)
         if bounds is None:
             raise TooLarge(
-                f"these tiles are too large for a table; {arg('locked', metavar='TILE')} keeps them out of it"
+                "these tiles are too large for a table",
+                advice=f"; {arg('locked', metavar='TILE')} keeps them out of it",
             )
         highest = min(bounds[-1], large or bounds[-1]) if open_ended else min(bounds[-1], restriction.rank - 1)
         ranks.update(range(seed, highest + 1))

@@ -1,5 +1,6 @@
 """Computing a table in memory, and what is refused."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,7 @@ from toolkit._engine.resources import (
     FLOAT_BYTES,
     Cost,
     overruling,
+    refusal_in_lines,
     size_text,
     stopped_by_memory,
 )
@@ -57,7 +59,8 @@ class Solver:
         try:
             return Table(problem, self._backward(problem, self._forward(problem, keep, most), keep))
         except MemoryError:
-            raise OutOfBudget(f"{problem} ran out of memory; {arg('store', metavar='DIR')} needs far less") from None
+            advice = f"; {arg('store', metavar='DIR')} needs far less"
+            raise OutOfBudget(f"{problem} ran out of memory", advice=advice) from None
 
     def _forward(self, problem: EndgameProblem, keep: bool, most: float) -> dict[int, "Nodes"]:
         from toolkit._engine.backward import Nodes
@@ -83,7 +86,7 @@ class Solver:
                     raise too_large(
                         problem,
                         f"It would need about {size_text(needed)} of memory; the budget is {size_text(self.memory)}.",
-                        f"With {arg('store', metavar='DIR')} it would take {stored_cost(problem)}.",
+                        advice=[f"With {arg('store', metavar='DIR')} it would take {stored_cost(problem)}."],
                     )
                 if over:
                     raise self._over_budget(problem, f"its first {count:,} afterstates need more")
@@ -141,19 +144,12 @@ def known_size(problem: EndgameProblem, rows: dict[int, int]) -> Estimate:
     return Estimate.known({step: 0} | {tile_sum - problem.first_sum: count for tile_sum, count in rows.items()})
 
 
-def too_large(problem: EndgameProblem, *lines: str) -> TooLarge:
+def too_large(problem: EndgameProblem, *lines: str, advice: Sequence[str] = ()) -> TooLarge:
     restriction, size = problem.restriction, problem.size
     locking = f"{arg('locked', restriction.rules.tiles.value(restriction.rank))} or " * (
         restriction.large != restriction.rank
     )
-    return TooLarge(
-        "\n".join(
-            [
-                f"the table of {problem} is too large: it has {'about' if size.complete else 'more than'} "
-                f"{size.states:.1e} afterstates, by a rough estimate.",
-                *lines,
-                f"It shrinks with {locking}a lower {arg('tile')}, and {arg('moves', metavar='K')} needs no table.",
-                overruling(),
-            ]
-        )
-    )
+    states = f"{'about' if size.complete else 'more than'} {size.states:.1e} afterstates"
+    headline = f"the table of {problem} is too large: it has {states}, by a rough estimate."
+    shrinking = f"It shrinks with {locking}a lower {arg('tile')}, and {arg('moves', metavar='K')} needs no table."
+    return refusal_in_lines([headline, *lines], [*advice, shrinking, overruling()])

@@ -1,11 +1,22 @@
-"""How a reader's message names the shape, the walls and the planes that would make a board readable."""
+"""How a reader's message names the game, the shape, the walls and the planes that would make a board readable."""
 
 from collections.abc import Iterable, Sequence
 
-from toolkit._arguments import worded
+from toolkit._arguments import arg, worded
+from toolkit._results import alternatives
+from toolkit.errors import InputError
 from toolkit.games.board import Cell
 
 _MAX_WALLS = 40  # in one message
+
+
+class ReadableOtherwise(InputError):
+    """A board that would be read under one of the `games`, or with one of the other `options`."""
+
+    def __init__(self, cause: str, games: Sequence[str] = (), options: Sequence[str] = ()) -> None:
+        ways = [*(arg("game", game) for game in games), *options]
+        super().__init__(cause, advice=f"; give {alternatives(ways)}" if ways else "")
+        self.games, self.options = games, options
 
 
 def shape_argument(shape: Sequence[int] = ()) -> str:

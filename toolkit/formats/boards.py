@@ -11,7 +11,7 @@ from toolkit._arguments import arg
 from toolkit._results import alternatives
 from toolkit.errors import InputError
 from toolkit.formats import notations
-from toolkit.formats.advice import rules_arguments, shape_argument
+from toolkit.formats.advice import ReadableOtherwise, rules_arguments, shape_argument
 from toolkit.formats.blocks import board_lines, without_comments, without_margin
 from toolkit.formats.grids import (
     WALL_MARKS,
@@ -305,7 +305,8 @@ def _rank(value: int, tiles: Tiles) -> int:
     try:
         return tiles.rank(value)
     except InputError as error:
-        readings = [arg("game", game) for game in _GAMES_TO_OFFER if get_rules(game).tiles.is_tile(value)]
-        if value < 32:
-            readings.append(f"{arg('notation', 'ranks')} if the numbers are exponents or ranks")
-        raise InputError(f"{error}; give {alternatives(readings)}" if readings else str(error)) from None
+        games = [game for game in _GAMES_TO_OFFER if get_rules(game).tiles.is_tile(value)]
+        options = [f"{arg('notation', 'ranks')} if the numbers are exponents or ranks"] * (value < 32)
+        if games or options:
+            raise ReadableOtherwise(str(error), games, options) from None
+        raise

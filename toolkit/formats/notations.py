@@ -10,9 +10,9 @@ import warnings
 from math import gcd
 from typing import Any
 
-from toolkit._arguments import arg, worded
+from toolkit._arguments import worded
 from toolkit.errors import InputError
-from toolkit.formats.advice import rules_arguments
+from toolkit.formats.advice import ReadableOtherwise, rules_arguments
 from toolkit.formats.grids import BARS, Grid, Lines, Row, is_cell, marks_empty
 from toolkit.games import Rules, get_rules
 from toolkit.games.catalogue import game_names
@@ -285,7 +285,7 @@ def _check_game(saved: dict[str, Any], rules: Rules) -> None:
     if not isinstance(game, str) or not (game in game_names() or isinstance(parameters, dict)):
         return
     if game != rules.name and ((other := get_rules(game)).tiles, other.topology) != (rules.tiles, rules.topology):
-        raise InputError(f"this is a board of {game}; give {arg('game', game)}")
+        raise ReadableOtherwise(f"this is a board of {game}", [game])
     shaping = parameters if isinstance(parameters, dict) else {}
     numbers = list(map(int, shaping.get("walls", "").split()))
     walls, depth = set(zip(numbers[::2], numbers[1::2], strict=True)), int(shaping.get("depth", rules.depth))

@@ -10,6 +10,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 
@@ -58,7 +59,9 @@ def place(where: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{where}: {error}") from None
+        placed = copy(error)  # with its advice
+        placed.args = (f"{where}: {error}",)
+        raise placed from None
 
 
 def source_name(source: Source) -> str:

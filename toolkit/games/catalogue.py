@@ -21,6 +21,10 @@ Probability = float | Fraction | str
 MAX_COPIES = 1000  # of one card in a deck
 
 
+class UnknownGame(InputError):
+    """No game has that name. The advice lists those that there are."""
+
+
 def probability(number: Probability, name: str) -> Fraction:
     """Read 0.1, "1/21" or "10%" exactly. A float means the simple fraction nearest to it."""
     if isinstance(number, str) and re.search(r"[eE][-+]?[0_]*[1-9](_?\d){3}", number):  # Fraction would expand it
@@ -265,9 +269,9 @@ def get_rules(game: str | Rules = "2048", **parameters: Any) -> Rules:
             raise InputError("parameters go with a game's name, not with finished rules")
         return game
     if (name := str(game).lower().removesuffix("!")) not in _MAKERS:
-        raise InputError(
-            f"unknown game {game!r}: choose {alternatives(_MAKERS)}. "
-            f"A game of your own needs {worded(python='register_game first', command='--variant FILE.py')}"
+        needed = worded(python="register_game first", command="--variant FILE.py")
+        raise UnknownGame(
+            f"unknown game {game!r}", advice=f": choose {alternatives(_MAKERS)}. A game of your own needs {needed}"
         )
     maker = _MAKERS[name]
     own = signature(maker).parameters

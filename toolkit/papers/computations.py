@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -52,7 +53,7 @@ class Computations:
             try:
                 self._done[step] = work()
             except (TooLarge, OutOfBudget) as refusal:
-                self._done[step] = type(refusal)(*refusal.args)  # its traceback would keep the tables alive
+                self._done[step] = copy(refusal)  # its traceback would keep the tables alive
         if isinstance(found := self._done[step], Exception):
             raise found
         return found  # type: ignore[no-any-return]

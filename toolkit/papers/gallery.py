@@ -1,7 +1,6 @@
 """Writing a set of figures into a folder. `reductions.figures` shares this."""
 
 import os
-import re
 import sys
 import time
 from argparse import Namespace
@@ -148,11 +147,9 @@ def _reduce_colours(path: Path) -> None:
     write_bytes(path, data.getvalue())
 
 
-def refusal_text(refusal: Exception) -> str:
+def refusal_text(refusal: TooLarge | OutOfBudget) -> str:
     """Without the advice on options, which are those of another command."""
-    sentences = re.split(r"(?<=\.)\s", str(refusal))
-    kept = [sentence for sentence in sentences if not re.search(r"--|\w=", sentence)]
-    return " ".join(kept).removesuffix(".") or "out of memory"
+    return " ".join(refusal.cause.splitlines()).removesuffix(".")
 
 
 def chosen(given: Names, known: Iterable[str], what: str) -> list[str]:

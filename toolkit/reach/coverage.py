@@ -1,14 +1,14 @@
 """Which rules and shapes the backward searches take, and what they say of the others."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from toolkit._arguments import arg
 from toolkit._results import alternatives
 from toolkit.errors import InputError, TooLarge, Unsupported
+from toolkit.formats.advice import ReadableOtherwise
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import checked_shape
+from toolkit.games.catalogue import UnknownGame
 from toolkit.reach import invariants
 from toolkit.reach.invariants import MOST_CELLS, SIDE, ShapedGame
 from toolkit.reach.threes import invariants as threes
@@ -63,14 +63,10 @@ def suggesting_covered_games() -> Iterator[None]:
     """The readers of names and boards also advise games that the backward search would refuse next."""
     try:
         yield
-    except InputError as error:
-        if unknown := re.match(r"unknown game .*?: choose ", str(error)):
-            raise InputError(unknown[0] + alternatives(COVERED_GAMES)) from None
-        cause, _, advice = str(error).partition(f"; give {arg('game')}")
-        options = re.split(r"(?:,| or) (?=--|\w+=)", arg("game") + advice)
-        covered = [arg("game", game) for game in COVERED_GAMES]
-        kept = [one for one in options if not one.startswith(arg("game")) or one in covered]
-        if not advice or kept == options:
-            raise
-        ending = f"; give {alternatives(kept)}" if kept else f", and this covers only {alternatives(COVERED_GAMES)}"
-        raise InputError(cause + ending) from None
+    except UnknownGame as error:
+        raise InputError(error.cause, advice=f": choose {alternatives(COVERED_GAMES)}") from None
+    except ReadableOtherwise as error:
+        games = [game for game in error.games if game in COVERED_GAMES]
+        if games or error.options:
+            raise ReadableOtherwise(error.cause, games, error.options) from None
+        raise InputError(f"{error.cause}, and this covers only {alternatives(COVERED_GAMES)}") from None

@@ -276,8 +276,10 @@ class SizeEstimate:
         advice = f"at most {self.moves - 1:,} moves fit" if self.moves > 1 else "give a smaller board"
         shortest, direct = arg("shortest", True), arg("solver", "direct")
         if self._obstacle:
-            raise TooLarge(f"{formula} is too large: {self._obstacle}; {advice}, or use {shortest} or {direct}")
+            raise TooLarge(
+                f"{formula} is too large: {self._obstacle}", advice=f"; {advice}, or use {shortest} or {direct}"
+            )
         raise TooLarge(
-            f"{formula} would pass the limit of {MAX_CLAUSES:,} clauses; {advice}, or use {shortest}, {direct} "
-            f"or {arg('force', True)}"
+            f"{formula} would pass the limit of {MAX_CLAUSES:,} clauses",
+            advice=f"; {advice}, or use {shortest}, {direct} or {arg('force', True)}",
         )

@@ -191,12 +191,11 @@ def instead_of_tables(solver: Solver, start: Given, refusal: TooLarge) -> Horizo
         if all(aim.wins_at for aim in solver.objectives):
             return HorizonSolution._searched(solver, start)
     except Undecided as undecided:
-        raise TooLarge(f"{refusal}\n{undecided}") from None
+        raise TooLarge(refusal.cause, advice=f"{refusal.advice}\n{undecided}") from None
     except InputError:  # the search cannot honour these rules
         raise refusal from None
     if not merges_in_pairs(solver.rules):
         raise refusal
     wanted = [aim.wins_at for aim in solver.objectives if aim.wins_at > start.board.top_rank]
-    raise TooLarge(
-        f"{refusal}\n{way_out(solver.rules, start, min(wanted, default=start.board.top_rank + 1))}"
-    ) from None
+    instead = way_out(solver.rules, start, min(wanted, default=start.board.top_rank + 1))
+    raise TooLarge(refusal.cause, advice=f"{refusal.advice}\n{instead}") from None

@@ -14,6 +14,7 @@ from toolkit._engine.resources import (
     INTEGER_BYTES,
     Cost,
     overruling,
+    refusal_in_lines,
     size_text,
 )
 from toolkit.errors import TooLarge
@@ -88,10 +89,8 @@ def _headline(problem: Problem) -> str:
 
 
 def too_large_to_store(problem: Problem, cost: Cost, shortage: str) -> TooLarge:
-    return TooLarge(
-        f"{_headline(problem)}\nIt would take {cost}, and {shortage}.\n{arg('force', True)} starts in "
-        "spite of the estimate."
-    )
+    advice = f"{arg('force', True)} starts in spite of the estimate."
+    return refusal_in_lines([_headline(problem), f"It would take {cost}, and {shortage}."], [advice])
 
 
 def too_large(problem: Problem, objectives: Sequence[Objective], memory: int, keep: bool) -> TooLarge:
@@ -105,12 +104,13 @@ def too_large(problem: Problem, objectives: Sequence[Objective], memory: int, ke
         )
     elif (needed := memory_needed(problem, objectives, nodes, keep)) > memory:
         lines.append(f"It would need {about} {size_text(needed)} of memory, and the budget is {size_text(memory)}.")
+    advice = []
     if target := _largest_target(problem, memory, keep):
-        lines.append(arg("objective", f"win:{target}") + " would fit.")
+        advice.append(arg("objective", f"win:{target}") + " would fit.")
     if is_packable(problem):
-        lines.append(f"With {arg('store', metavar='DIR')} it would take {stored_cost(problem, objectives)}.")
-        lines.append(overruling())
-    return TooLarge("\n".join(lines))
+        advice.append(f"With {arg('store', metavar='DIR')} it would take {stored_cost(problem, objectives)}.")
+        advice.append(overruling())
+    return refusal_in_lines(lines, advice)
 
 
 def _largest_target(problem: Problem, memory: int, keep: bool) -> int | None:

@@ -147,7 +147,7 @@ class Solver:
                         sink(tile_sum, layer)
         except MemoryError:
             raise OutOfBudget(
-                f"{problem} ran out of memory; try {arg('objective', 'win:TILE')} with a lower tile"
+                f"{problem} ran out of memory", advice=f"; try {arg('objective', 'win:TILE')} with a lower tile"
             ) from None
         return int(size.states)
 

@@ -186,7 +186,8 @@ def _sweep(
                     check_next_layer(problem, layer.tally.tile_sum, layer.memory, held_before, memory)
                     held_before = layer.memory
         except MemoryError:
-            raise OutOfBudget(f"{problem} ran out of memory; try a lower {arg('tile')} or {arg('max_sum')}") from None
+            advice = f"; try a lower {arg('tile')} or {arg('max_sum')}"
+            raise OutOfBudget(f"{problem} ran out of memory", advice=advice) from None
 
 
 def _counts(tally: Tally, problem: Problem) -> LayerCounts:
@@ -213,7 +214,7 @@ def _stored_tallies(problem: Problem, run: DiskRun, force: bool, progress: bool)
             return [_tally(store.layers[tile_sum]) for tile_sum in sorted(store.layers)]
     elif not force and (shortage := run.shortage(cost)):
         advice = f"{arg('force', True)} starts in spite of the estimate."
-        raise too_large(problem, size, f"It would take {cost}, and {shortage}.", advice)
+        raise too_large(problem, size, f"It would take {cost}, and {shortage}.", advice=[advice])
     from toolkit._engine.disk_sweep import forward
     from toolkit._engine.worker import Plan
 

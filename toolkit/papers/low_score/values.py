@@ -145,5 +145,5 @@ class _Backward:
     def _check_memory(self, later: Later, kept: int) -> None:
         held = {id(table): table.bytes for table in (*self.tables.values(), *later.values())}
         if BASE_MEMORY + sum(held.values()) + BYTES_PER_KEPT * kept > self._memory:
-            advice = f"{arg('memory', metavar='SIZE')} sets that"
-            raise OutOfBudget(f"{self._hands.title} needs more than {size_text(self._memory)}; {advice}")
+            advice = f"; {arg('memory', metavar='SIZE')} sets that"
+            raise OutOfBudget(f"{self._hands.title} needs more than {size_text(self._memory)}", advice=advice)
