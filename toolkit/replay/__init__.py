@@ -3,8 +3,9 @@
 from toolkit.replay.exports import save_animation, save_picture
 from toolkit.replay.lean import save_lean
 from toolkit.replay.many import Replays, replay_all
-from toolkit.replay.referee import Fault, Replay, SpawnModel, replay
+from toolkit.replay.referee import SpawnModel, replay
 from toolkit.replay.timeline import Frame, Timeline
+from toolkit.replay.verdict import Fault, Replay
 
 __all__ = [
     "Fault",

@@ -10,7 +10,8 @@ from toolkit.formats import read_record
 from toolkit.formats.text import Source, check_writable, write_text
 from toolkit.games import Board, Move, Placement, Record, Rules, get_rules
 from toolkit.games.contract import PARTS, differences, independent_odds, overridden
-from toolkit.replay.referee import Replay, announced, judged
+from toolkit.replay.referee import announced, judged
+from toolkit.replay.verdict import Replay
 
 MAX_LEAN_CELLS, MAX_LEAN_CELL_MOVES = 100_000, 50_000_000
 _SPAWNS = (2, 4)

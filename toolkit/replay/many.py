@@ -11,7 +11,8 @@ from toolkit.errors import InputError
 from toolkit.formats import Records, read_records
 from toolkit.formats.text import Source
 from toolkit.replay.quick import quick_player
-from toolkit.replay.referee import Replay, judged
+from toolkit.replay.referee import judged
+from toolkit.replay.verdict import Replay
 
 _SHOWN_GAMES = 20  # in a notebook
 

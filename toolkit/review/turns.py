@@ -8,7 +8,8 @@ from toolkit.games import Board, Record, State
 from toolkit.games.dealers import uniform
 from toolkit.games.rules import Position
 from toolkit.replay.given import given_stock
-from toolkit.replay.referee import Replay, judged
+from toolkit.replay.referee import judged
+from toolkit.replay.verdict import Replay
 
 MAX_MOVES, MAX_CELLS = 200_000, 64  # the longest game on 4x4 has 131,052 moves
 
