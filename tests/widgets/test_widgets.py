@@ -142,7 +142,7 @@ def test_a_shape_is_given_in_any_way_or_comes_with_the_board():
     for options, message in [
         ({"rows": 3, "shape": "3x3"}, "once"),
         ({"shape": "200x200"}, "10,000"),
-        ({"tile": 8, "objective": "score"}, "one of them"),
+        ({"tile": 8, "objective": "score"}, "does not go with score"),
     ]:
         with pytest.raises(InputError, match=message):
             Playground(**options)
