@@ -40,6 +40,8 @@ def parameters(function):
         return []
 
     def default(one):
+        if one.kind is one.VAR_POSITIONAL:  # it has no default, yet a call may leave it out
+            return "()"
         return "required" if one.default is one.empty else re.sub(r" at 0x\w+", "", repr(one.default))
 
     return [[one.name, one.kind < one.KEYWORD_ONLY, default(one)] for one in found]
