@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from measuring import measure
 
-from toolkit.certify import certify, evaluator, search
+from toolkit.certify import certify, evaluator, search, training
 from toolkit.certify.disk import NO_SET
 from toolkit.certify.layers import Steering
 
@@ -22,16 +22,16 @@ JOBS = {  # the runs of a job share one store
     "256": ["--tile 256 --minutes 1"],
     "2048": ["--tile 2048 --minutes 10 --memory 4G", "--tile 2048 --minutes 38 --memory 16G"],
     "forced-32": ["--tile 32 --spawns hostile --minutes 5"],
+    "forced-64": ["--tile 64 --spawns hostile --minutes 60 --memory 16G"],
 }
 EXPLORED, GROWN = (1e-4, 3e-5, 1e-5, 3e-6, 1e-6), (1e-7, 1e-8, 1e-9)
-# The tile; the least masses of the exploring rounds, and of the others; changes to the steering; the large rank.
+# The tile; the least masses of the exploring rounds, and of the others; the large rank.
 IDEAS = {
-    "no exploring": (256, (), (1e-4, 1e-5, 1e-6, *GROWN), {}, 6),
-    "exploring at one scale": (256, (1e-4, 3e-5, 3e-5), (1e-6, *GROWN), {}, 6),
-    "exploring at each scale": (256, EXPLORED, GROWN[1:], {}, 6),
-    "the same, with the evaluator refitted to the values": (256, EXPLORED, GROWN[1:], {"refitting": 0.05}, 6),
-    "1024, large tiles alike to the evaluator": (1024, EXPLORED[:4], GROWN[:1], {}, 6),
-    "1024, all tiles apart": (1024, EXPLORED[:4], GROWN[:1], {}, 14),
+    "no exploring": (256, (), (1e-4, 1e-5, 1e-6, *GROWN), 6),
+    "exploring at one scale": (256, (1e-4, 3e-5, 3e-5), (1e-6, *GROWN), 6),
+    "exploring at each scale": (256, EXPLORED, GROWN[1:], 6),
+    "1024, large tiles alike to the evaluator": (1024, EXPLORED[:4], GROWN[:1], 6),
+    "1024, all tiles apart": (1024, EXPLORED[:4], GROWN[:1], 14),
 }
 
 
@@ -53,18 +53,18 @@ def record(names):
     RECORDED.write_text(json.dumps(recorded) + "\n")
 
 
-def tried(tile, explored, grown, changes, large):
+def tried(tile, explored, grown, large):
     def run(self, seed, checking_threads):
         self.train(seed)
         last = NO_SET
         for steering in [*map(Steering, explored), *map(search.growing, grown)]:
-            last = self.round(steering._replace(**changes), last)
+            last = self.round(steering, last)
 
     began = time.process_time()
     with (
         patch.object(search.Search, "run", run),
         patch.object(evaluator, "LARGE", large),
-        patch.object(search, "MOST_MOVES_A_LAYER", 50_000),
+        patch.object(training, "MOST_MOVES_A_LAYER", 50_000),
     ):
         found = certify("4x4", tile, minutes=60, threads=1, progress=False)
     return found, time.process_time() - began

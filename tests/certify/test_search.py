@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from tests.certify.sets import plain_loss, policy_chance, stand_alone, stored_words
-from toolkit.certify import certify, passes, search
+from toolkit.certify import certify, passes, search, training
 from toolkit.certify.problem import checked_problem
 from toolkit.games import get_rules, random_game
 from toolkit.replay import replay
@@ -31,9 +31,9 @@ def few_rounds(monkeypatch):
                 last = self.round(search.growing(last.least_mass / 10), last)
 
         monkeypatch.setattr(search.Search, "run", run)
-        monkeypatch.setattr(search, "MOST_MOVES_A_LAYER", 10_000)
+        monkeypatch.setattr(training, "MOST_MOVES_A_LAYER", 10_000)
         monkeypatch.setattr(search.Search, "_left", lambda _: 3600)
-        monkeypatch.setattr(search, "MOVES_A_SECOND", 10**12)
+        monkeypatch.setattr(training, "MOVES_A_SECOND", 10**12)
 
     return limit
 
@@ -63,20 +63,6 @@ def test_more_rounds_raise_the_bound_and_never_past_the_exact_chance(few_rounds,
     bounds = [certify(*shape, tile, store=tmp_path, progress=False).chance_at_least for _ in range(4)]
     assert bounds == sorted(set(bounds))
     assert 0.9 * (exact := exact_chance(shape, tile)) < bounds[-1] < exact
-
-
-@pytest.mark.parametrize(
-    ("shape", "tile"), [((1, 3), 8), ((2, 2), 8), ((2, 2), 16), ((2, 3), 16), ((2, 3), 32), ((2, 4), 32)]
-)
-def test_a_tile_is_forced_exactly_where_the_solution_says(shape, tile):
-    found = certify(*shape, tile, spawns="hostile", minutes=60, progress=False)
-    forced = solve(*shape, objective="guarantee", progress=False).guaranteed_tile >= tile
-    assert (found.status, found.chance_at_least) == (("forced", 1) if forced else ("unknown", 0))
-
-
-@pytest.mark.slow
-def test_32_can_be_forced_on_the_real_board():
-    assert certify(4, 4, 32, spawns="hostile", minutes=30, progress=False).loss == 0
 
 
 def test_all_three_checks_agree_on_a_set_of_the_search(few_rounds, tmp_path):

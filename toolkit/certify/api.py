@@ -2,10 +2,10 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from toolkit._arguments import arg
 from toolkit._engine.disk_run import DiskRun
@@ -17,7 +17,7 @@ from toolkit._progress import brief_interrupt, progress_display
 from toolkit.certify import disk
 from toolkit.certify.problem import CertifyProblem, checked_problem
 from toolkit.certify.results import Certificate
-from toolkit.errors import InputError
+from toolkit.errors import InputError, Unsupported
 from toolkit.formats.text import Source
 from toolkit.games import Rules, get_rules
 from toolkit.games.board import transposed, whole_number
@@ -26,6 +26,7 @@ from toolkit.games.shapes import takes_shape
 from toolkit.replay.given import given_board
 
 if TYPE_CHECKING:
+    from toolkit._engine.worker import Pool
     from toolkit.certify.checker import Checker
 
 MOST_MINUTES = 10**6
@@ -76,7 +77,7 @@ def certify(
     seed
         Of the games on which the search trains its evaluator.
     cluster, threads, memory, progress
-        As in `count_states`.
+        As in `count_states`. The search for a forced tile takes no cluster.
 
     Returns
     -------
@@ -103,30 +104,50 @@ def certify(
     if not (shape := first.size if first else shape):
         raise InputError(f"give a shape, such as 4x4, or {arg('board', metavar='BOARD')}")
     problem, seed = checked_problem(rules, shape, tile, first, spawns), whole_number(seed, "seed", 0)
+    if problem.hostile and cluster is not None:
+        raise Unsupported(
+            f"the search for a forced tile shares its tables among threads; leave out {arg('cluster')}, "
+            f"and set {arg('threads')}"
+        )
     run = DiskRun.checked(store, cluster, threads, memory)
     if run.memory < LEAST_MEMORY:
         raise InputError(f"a certificate needs {arg('memory', size_text(LEAST_MEMORY))} or more")
     disk.check_holds(run.store, problem)
 
     from toolkit._engine.worker import Plan
-    from toolkit.certify.search import Search
 
     seconds, cost = 60 * float(minutes), Cost(0, 0, TASK_MEMORY, 1)
     with run.working(disk.described(problem), Plan(problem, run.store.place), cost) as (pool, damaged):
         held = disk.without_damage(run.store, disk.held_progress(run.store), damaged)
         with progress_display(str(problem), total=math.ceil(seconds), shown=progress, logged=True) as show:
-            search = Search(
-                run.store,
-                pool,
-                held,
-                began + seconds - time.monotonic(),
-                lambda note: show(min(seconds, time.monotonic() - began), note),
-            )
-            search.run(seed, checking_threads=run.threads)
-        disk.save(run.store, search.progress)
+
+            def report(note: str) -> None:
+                show(min(seconds, time.monotonic() - began), note)
+
+            held = _searched(run, pool, held, began + seconds, seed, report)
+        disk.save(run.store, held)
         found = _checked(run.store, problem, run.threads, progress, named=store is not None)
-        disk.save(run.store, search.progress._replace(best=search.progress.best._replace(loss=float(found.loss))))
+        disk.save(run.store, held._replace(best=held.best._replace(loss=float(found.loss))))
     return found
+
+
+def _searched(
+    run: DiskRun, pool: "Pool", held: disk.Progress, end: float, seed: int, report: Callable[[str], None]
+) -> disk.Progress:
+    """`end` is a reading of `time.monotonic`."""
+    from toolkit.certify.forcing import Forcing
+    from toolkit.certify.search import Search
+    from toolkit.certify.training import trained
+
+    if not held.best.loss:
+        return held
+    if (problem := cast(CertifyProblem, pool.plan.problem)).hostile:
+        evaluator, spare = trained(pool, end - time.monotonic(), seed, report), run.memory - LEAST_MEMORY + TASK_MEMORY
+        with Threads(run.threads) as threads:
+            return Forcing(run.store, problem, held, threads, spare, end - time.monotonic(), report).run(evaluator)
+    search = Search(run.store, pool, held, end - time.monotonic(), report)
+    search.run(seed, checking_threads=run.threads)
+    return search.progress
 
 
 @brief_interrupt("the check")

@@ -59,6 +59,7 @@ class Progress(NamedTuple):
     best: Set = NO_SET
     explored: Set = NO_SET  # the last with other slides than the best
     rounds: tuple[Round, ...] = ()
+    deadline: int = 0  # the tile sum, in the search for a forced tile
 
 
 def described(problem: CertifyProblem) -> dict[str, Any]:
@@ -113,6 +114,7 @@ def held_progress(store: Store) -> Progress:
         Set(held_parts(store.layers), **summary["best"]),
         Set(held_parts(explored), **summary["explored"]),
         tuple(Round(*listed) for listed in summary["rounds"]),
+        summary.get("deadline", 0),
     )
 
 
@@ -129,12 +131,11 @@ def without_damage(store: Store, progress: Progress, damaged: set[str]) -> Progr
 
 def save(store: Store, progress: Progress, *in_use: Set) -> None:
     """In one step. Then the files of all other sets go."""
-    best, explored, rounds = progress
+    best, explored, rounds, deadline = progress
     store.layers = best.layers()
     explored_layers = [layer.to_json() for layer in explored.layers().values()]
-    store.finish(
-        {"best": best.figures(), "explored": explored.figures(), "explored_layers": explored_layers, "rounds": rounds}
-    )
+    figures = {"best": best.figures(), "explored": explored.figures()}
+    store.finish(figures | {"explored_layers": explored_layers, "rounds": rounds, "deadline": deadline})
     sets = (best, explored, *in_use)
     wanted = {Path(name) for held in sets for part in held.parts.values() for name, _ in part.files()}
     for path in store.place.folder.glob(f"{LAYERS}/*/*-[0-9]"):

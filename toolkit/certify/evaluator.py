@@ -1,19 +1,15 @@
-"""Guesses how good an afterstate is: an n-tuple network, less the board's clutter. It steers, and proves nothing.
+"""Guesses how good an afterstate is: an n-tuple network, less the board's clutter. It steers, and proves nothing."""
 
-The network learns by temporal differences, from games against itself, the clutter that is still to come.
-"""
-
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from toolkit._compiling import borrowing, inlined
 from toolkit._engine.kernels.memory import BLOCK, Scratch, block, kernel, will_read
-from toolkit._engine.kernels.words import SLOT_HASH, WON, ZERO, above, bit_count, empty_cells, signed, u64
+from toolkit._engine.kernels.words import SLOT_HASH, ZERO, above, bit_count, empty_cells, signed, u64
 from toolkit._engine.packing import Floats, Words
 from toolkit._engine.store.files import Checksum, Location, spill_name
-from toolkit.certify.kernels import SLIDES, step
 from toolkit.certify.problem import CertifyProblem
 
 Weights = NDArray[np.float32]
@@ -22,13 +18,21 @@ TABLE_BITS, TUPLES = 17, 16
 BITS, CELL, ONES = u64(4), u64(15), u64(0x1111_1111_1111_1111)
 LARGE = 6  # tiles above this rank look alike to most tuples, so that one stage of the game teaches another
 WORDS_AT_ONCE = BLOCK // TUPLES
-GAMES_AT_ONCE = 512
-HOSTILE_TRIES = 6
-DISCOUNT, DEATH = 0.97, -200.0
+
+
+class Network(NamedTuple):
+    """An evaluator as the kernels see it."""
+
+    masks: Words  # by tuple
+    exact: int  # so many tuples, the first, tell large tiles apart
+    large: np.uint64
+    snake: Words  # the shifts of a path through all cells that ends in the first
+    sides: tuple[np.uint64, ...]  # the cells with a neighbour on the right, those with one below, and a row's bits
+    weights: Weights
 
 
 def _tuples(rows: int, cols: int) -> tuple[Words, int]:
-    """The mask of each tuple, and how many of them, the first, tell large tiles apart."""
+    """The `masks` and `exact` of a network."""
 
     def mask(down: range, across: range) -> int:
         cells = (row * cols + col for row in down if row < rows for col in across if col < cols)
@@ -59,29 +63,28 @@ def _pass_cell(words: Words, shift: u64, largest: Words, passed: Words, loose: W
         loose[i], largest[i] = weight if rank < most else before, max(most, rank)
 
 
-@kernel
-def _clutter(scratch: Scratch, words: Words, snake: Words, sides: tuple[u64, u64, u64], clutter: Floats) -> None:
-    """It grows with the tiles that do not fall along the `snake`, the shifts of a path that ends in the first cell."""
-    lefts, uppers, row_bits = sides
-    largest, passed, loose = block(scratch, 1), block(scratch, 1), block(scratch, 1)
-    for first in range(0, len(words), BLOCK):
-        some = words[first : first + BLOCK]
-        for i in range(len(some)):
-            largest[i] = passed[i] = loose[i] = ZERO
-        for shift in snake:
-            _pass_cell(some, shift, largest, passed, loose)
-        for i in range(len(some)):
-            word = some[i]
-            tiles = 16 - signed(bit_count(empty_cells(word, ONES, BITS)))
-            rises = _excess(word & lefts, word << BITS & lefts) + _excess(word & uppers, word << row_bits & uppers)
-            clutter[first + i] = 0.01 * (0.06 * signed(loose[i]) + 0.3 * tiles) ** 2 + 0.1 * rises
+@borrowing
+def _clutter(words: Words, network: Network, working: Words, clutter: Floats) -> None:
+    """It grows with the tiles that do not fall along the snake."""
+    lefts, uppers, row_bits = network.sides
+    largest, passed, loose = working, working[BLOCK:], working[2 * BLOCK :]
+    for i in range(len(words)):
+        largest[i] = passed[i] = loose[i] = ZERO
+    for shift in network.snake:
+        _pass_cell(words, shift, largest, passed, loose)
+    for i in range(len(words)):
+        word = words[i]
+        tiles = 16 - signed(bit_count(empty_cells(word, ONES, BITS)))
+        rises = _excess(word & lefts, word << BITS & lefts) + _excess(word & uppers, word << row_bits & uppers)
+        clutter[i] = 0.01 * (0.06 * signed(loose[i]) + 0.3 * tiles) ** 2 + 0.1 * rises
 
 
 @borrowing
-def _slots(words: Words, masks: Words, exact: int, large_rank: u64, weights: Weights, slots: Words) -> None:
+def _slots(words: Words, network: Network, slots: Words) -> None:
     """For each word, the slot of each tuple's weight."""
+    masks, exact, weights = network.masks, network.exact, network.weights
     for i in range(len(words)):
-        large = (above(words[i], large_rank, ONES, BITS) >> u64(3)) * CELL
+        large = (above(words[i], network.large, ONES, BITS) >> u64(3)) * CELL
         for number in range(TUPLES):
             cells = (words[i] if number < exact else words[i] | large) & masks[number]
             slot = u64(number << TABLE_BITS) | (cells ^ cells >> u64(31)) * SLOT_HASH >> u64(64 - TABLE_BITS)
@@ -89,29 +92,34 @@ def _slots(words: Words, masks: Words, exact: int, large_rank: u64, weights: Wei
             will_read(weights, slot)
 
 
-@kernel
-def _network(
-    scratch: Scratch, words: Words, masks: Words, exact: int, large: u64, weights: Weights, sums: Floats
-) -> None:
-    slots = block(scratch, 1)
+@borrowing
+def guess(words: Words, network: Network, working: Words, values: Floats) -> None:
+    """For a block of words at most, with three blocks to work in."""
+    _clutter(words, network, working, values)
+    weights = network.weights
     for first in range(0, len(words), WORDS_AT_ONCE):
         some = words[first : first + WORDS_AT_ONCE]
-        _slots(some, masks, exact, large, weights, slots)
+        _slots(some, network, working)
         for i in range(len(some)):
             total = np.float32(0)
             for number in range(TUPLES):
-                total += weights[slots[i * TUPLES + number]]
-            sums[first + i] = total
+                total += weights[working[i * TUPLES + number]]
+            values[first + i] = total - values[first + i]
 
 
 @kernel
-def _fit(
-    scratch: Scratch, words: Words, masks: Words, exact: int, large: u64, weights: Weights, aims: Floats, rate: float
-) -> None:
-    slots = block(scratch, 1)
+def _guess_all(scratch: Scratch, words: Words, network: Network, values: Floats) -> None:
+    working = block(scratch, 3)
+    for first in range(0, len(words), BLOCK):
+        guess(words[first : first + BLOCK], network, working, values[first:])
+
+
+@kernel
+def _fit(scratch: Scratch, words: Words, network: Network, aims: Floats, rate: float) -> None:
+    slots, weights = block(scratch, 1), network.weights
     for first in range(0, len(words), WORDS_AT_ONCE):
         some = words[first : first + WORDS_AT_ONCE]
-        _slots(some, masks, exact, large, weights, slots)
+        _slots(some, network, slots)
         for i in range(len(some)):
             error = aims[first + i]
             for number in range(TUPLES):
@@ -123,13 +131,13 @@ def _fit(
 class Evaluator:
     def __init__(self, problem: CertifyProblem, weights: Weights | None = None) -> None:
         rows, cols = sorted(problem.shape)
-        self._problem, self._tuples = problem, (*_tuples(rows, cols), u64(LARGE))
-        every = 16 ** (rows * cols) - 1
+        self._problem, every = problem, 16 ** (rows * cols) - 1
         lefts = every - sum(15 << 4 * cols * row for row in range(rows))
-        self._sides = u64(lefts), u64(every - (16**cols - 1)), u64(4 * cols)
+        sides = u64(lefts), u64(every - (16**cols - 1)), u64(4 * cols)
         path = [row * cols + (cols - 1 - col if row % 2 else col) for row in range(rows) for col in range(cols)]
-        self._snake = np.array([4 * (rows * cols - 1 - cell) for cell in reversed(path)], np.uint64)
+        snake = np.array([4 * (rows * cols - 1 - cell) for cell in reversed(path)], np.uint64)
         self.weights = np.zeros(TUPLES << TABLE_BITS, np.float32) if weights is None else weights
+        self.network = Network(*_tuples(rows, cols), u64(LARGE), snake, sides, self.weights)
 
     @classmethod
     def read(cls, problem: CertifyProblem, place: Location, spill: Checksum) -> Self:
@@ -140,35 +148,10 @@ class Evaluator:
         """As a spill, which the workers can read."""
         return place.write(None, [self.weights.tobytes()])
 
-    def _clutter(self, words: Words) -> Floats:
-        _clutter(words, self._snake, self._sides, clutter := np.empty(len(words)))
-        return clutter
-
     def values(self, words: Words) -> Floats:
-        _network(words, *self._tuples, self.weights, sums := np.empty(len(words)))
-        return sums - self._clutter(words)
+        _guess_all(words, self.network, values := np.empty(len(words)))
+        return values
 
-    def fit(self, words: Words, values: Floats, rate: float) -> None:
-        """Move the words' values towards these."""
-        _fit(words, *self._tuples, self.weights, values + self._clutter(words), rate)
-
-    def train(self, moves: int, rate: float, seed: list[int]) -> None:
-        """A hostile dealer draws several spawns, and takes the worst. Against it, every move costs 1 more."""
-        problem, rng, games = self._problem, np.random.default_rng(seed), np.arange(GAMES_AT_ONCE)
-        tries = HOSTILE_TRIES if problem.hostile else 1
-        states = tries * GAMES_AT_ONCE
-        starts = np.concatenate([words for words, _ in problem.first_states.values()])
-        ranks, odds = np.array(list(problem.odds), np.uint64), np.cumsum(list(problem.odds.values()))[:-1]
-        boards, slides = np.zeros(GAMES_AT_ONCE, np.uint64), np.empty(SLIDES * states, np.uint64)
-        for _ in range(moves // states):
-            spawns = ranks[odds.searchsorted(rng.random((tries, GAMES_AT_ONCE)))]
-            if len(over := np.flatnonzero((boards == 0) | (boards == WON))):
-                boards[over], spawns[:, over] = starts[over % len(starts)], 0
-            draws = rng.integers(2**32, size=states, dtype=np.uint64)
-            step(np.tile(boards, tries), draws, spawns.ravel(), problem.geometry, slides)
-            values = self.values(slides)
-            values[slides == 0], values[slides == WON] = DEATH, 0
-            best = values.reshape(SLIDES, states).argmax(axis=0) * states + np.arange(states)
-            taken = best[values[best].reshape(tries, -1).argmin(axis=0) * GAMES_AT_ONCE + games]
-            _fit(boards, *self._tuples, self.weights, DISCOUNT * values[taken] - problem.hostile, rate)
-            boards = slides[taken]
+    def fit(self, words: Words, aims: Floats, rate: float) -> None:
+        """Move what the network adds to the words' values towards the aims."""
+        _fit(words, self.network, aims, rate)

@@ -16,7 +16,7 @@ BATCH = 64  # afterstates. Their states fill two blocks at most
 
 
 @borrowing
-def _states(words: Words, rank: u64, geometry: Geometry, owners: Words, shares: Floats, states: Words) -> int:
+def spawned(words: Words, rank: u64, geometry: Geometry, owners: Words, shares: Floats, states: Words) -> int:
     """Each word with the rank on each of its empty cells, or as it is for the rank 0. Returns their number."""
     cells = states[BATCH * 16 :]
     for i in range(len(words)):
@@ -29,7 +29,7 @@ def _states(words: Words, rank: u64, geometry: Geometry, owners: Words, shares: 
 
 
 @borrowing
-def _afterstates(states: Words, may_win: bool, geometry: Geometry, after: Words, before: Words, spare: Words) -> None:
+def slid(states: Words, may_win: bool, geometry: Geometry, after: Words, before: Words, spare: Words) -> None:
     """For n states, n words for each slide: its greatest image, 0 if it is illegal, or `WON`."""
     n = len(states)
     for pair in range(SLIDES // 2):
@@ -77,10 +77,10 @@ def send(
     left = 0
     for first in range(0, len(words), BATCH):
         some = words[first : first + BATCH]
-        n = u64(_states(some, rank, geometry, owners, shares, states))
+        n = u64(spawned(some, rank, geometry, owners, shares, states))
         for i in range(len(some)):
             shares[i] *= masses[first + i]
-        _afterstates(states[:n], may_win, geometry, after, places, tries)
+        slid(states[:n], may_win, geometry, after, places, tries)
         look_up(after[: u64(SLIDES) * n], index, places, tries)
         for i in range(n):
             j = u64(i)
@@ -141,8 +141,8 @@ def gather(
     owners, shares, states = block(scratch, 3), float_block(scratch, 1), block(scratch, 3)
     after, places, tries = block(scratch, 8), block(scratch, 8), block(scratch, 9)
     for first in range(0, len(words), BATCH):
-        n = u64(_states(words[first : first + BATCH], rank, geometry, owners, shares, states))
-        _afterstates(states[:n], may_win, geometry, after, places, tries)
+        n = u64(spawned(words[first : first + BATCH], rank, geometry, owners, shares, states))
+        slid(states[:n], may_win, geometry, after, places, tries)
         look_up(after[: u64(SLIDES) * n], index, places, tries)
         for i in range(n):
             j = u64(i)
@@ -164,7 +164,7 @@ def step(scratch: Scratch, words: Words, draws: Words, ranks: Words, geometry: G
             for _ in range(draws[first + i] * bit_count(cells) >> u64(32)):
                 cells &= cells - ONE
             states[i] = words[first + i] | (cells & ~(cells - ONE)) * ranks[first + i]
-        _afterstates(states[:n], True, geometry, after, before, spare)
+        slid(states[:n], True, geometry, after, before, spare)
         for slide in range(SLIDES):
             for i in range(n):
                 slides[slide * len(words) + first + i] = after[slide * n + i]

@@ -41,7 +41,6 @@ class Steering(NamedTuple):
     scale: float = 0.3  # from the evaluator's values to scores
     doubt: float = 0.3  # taken off a guess
     joining: float = 1.5  # added to it, times the logarithm of the mass that could gather there
-    refitting: float = 0.0  # the rate at which the evaluator learns the known scores
 
 
 class Layer(NamedTuple):
@@ -92,8 +91,6 @@ def _guesses(
     if stride := -(-len(old.words) // SAMPLED):
         words, scores = old.words[::stride].copy(), old.scores[::stride]
         level = (scores - steering.scale * evaluator.values(words)).mean()
-        if steering.refitting:
-            evaluator.fit(words, (scores - level) / steering.scale, steering.refitting)
     guesses, viable = np.full(len(new), NEVER), np.flatnonzero(offered >= steering.least_mass)
 
     def guess(some: slice) -> None:

@@ -179,7 +179,7 @@ def run_round(
 ) -> Set:
     """A new set of `most` afterstates at most, in parts of the number `slot`, with an estimate of its loss."""
     problem, place, began = cast(CertifyProblem, pool.plan.problem), pool.plan.place, time.monotonic()
-    tasks = pool.executor.workers if steering.least_mass >= WHOLE_BELOW and not problem.hostile else 1
+    tasks = pool.executor.workers if steering.least_mass >= WHOLE_BELOW else 1
     cuts = _cuts(problem, old.parts, tasks)
     ranges = list(zip_longest(cuts, cuts[1:]))
 

@@ -4,34 +4,22 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from math import log
-from typing import cast
 
 import numpy as np
 
 from toolkit._engine.store import Store
 from toolkit._engine.store.files import Checksum
-from toolkit._engine.worker import Pool, Worker
+from toolkit._engine.worker import Pool
 from toolkit.certify.disk import NO_SET, Progress, Round, Set, save
-from toolkit.certify.evaluator import Evaluator
 from toolkit.certify.layers import Steering
 from toolkit.certify.passes import FORWARD_SLOT, Stopped, run_round
-from toolkit.certify.problem import CertifyProblem
+from toolkit.certify.training import trained
 
-TRAINING_SHARE, EXPLORING_SHARE = 0.1, 0.6  # of the time
-MOVES_A_SECOND = 1_000_000  # of training, on one core. Fixed, so that the budget and the seed decide the evaluator
-MOST_MOVES_A_LAYER = 300_000
-RATES = (0.5, 0.5, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05)  # of learning, by epoch
-MOST_TRAINERS = 4
+EXPLORING_SHARE = 0.6  # of the time
 FIRST_MASS, LEAST_MASS = 1e-4, 1e-60
 CHECKING = 0.2  # the time of a check, over that of the round that made the set
 MOST_GROWTH = 6
 STEP = 2.3  # from the size of one exploring round to the next
-
-
-def _train(worker: Worker, weights: Checksum, moves: int, rate: float, seed: list[int]) -> Checksum:
-    evaluator = Evaluator.read(cast(CertifyProblem, worker.problem), worker.place, weights)
-    evaluator.train(moves, rate, seed)
-    return evaluator.write(worker.place)
 
 
 def growing(least_mass: float) -> Steering:
@@ -46,9 +34,9 @@ class Search:
         self, store: Store, pool: Pool, progress: Progress, seconds: float, report: Callable[[str], None]
     ) -> None:
         self._store, self._pool, self.progress, self._report = store, pool, progress, report
-        self._problem = cast(CertifyProblem, pool.plan.problem)
         self._seconds, self._end = seconds, time.monotonic() + seconds
-        self._weights, self._checking = Evaluator(self._problem).write(store.place), CHECKING
+        self._weights: Checksum
+        self._checking = CHECKING
 
     def _left(self) -> float:
         return self._end - time.monotonic()
@@ -58,21 +46,11 @@ class Search:
         return made.seconds / self._pool.executor.workers
 
     def train(self, seed: int) -> None:
-        """Each trainer plays its own games, and after each epoch they all take the mean of their weights."""
-        problem, place, trainers = self._problem, self._store.place, min(MOST_TRAINERS, self._pool.executor.workers)
-        enough = MOST_MOVES_A_LAYER * problem.layers_to_the_tile * (problem.cells / 16) ** 6 / trainers
-        moves = int(min(enough, TRAINING_SHARE * self._seconds * MOVES_A_SECOND) / len(RATES))
-        for epoch, rate in enumerate(RATES):
-            self._report("training")
-            tasks = [(self._weights, moves, rate, [seed, epoch, trainer]) for trainer in range(trainers)]
-            spills = self._pool.map(_train, tasks)
-            mean = np.mean([Evaluator.read(problem, place, spill).weights for spill in spills], axis=0)
-            place.remove_spills([self._weights, *spills])
-            self._weights = Evaluator(problem, mean).write(place)
+        self._weights = trained(self._pool, self._seconds, seed, self._report).write(self._store.place)
 
     def round(self, steering: Steering, old: Set, most: float = np.inf) -> Set:
         """One forward and one backward pass, saved. Raises `Stopped` if it would leave no time for the check."""
-        best, explored, rounds = self.progress
+        best, explored, rounds, _ = self.progress
         stage = "exploring" if steering.exploring else "growing"
         self._report(f"{stage}; the loss is near {best.loss:.2g}, with {best.afterstates:,} afterstates")
         slot = min(set(range(FORWARD_SLOT)) - {best.slot, explored.slot, old.slot})
@@ -88,11 +66,9 @@ class Search:
 
     def run(self, seed: int, checking_threads: int) -> None:
         self._checking = CHECKING * max(1, self._pool.executor.workers / checking_threads)
-        if not self.progress.best.loss:
-            return
         self.train(seed)
         with suppress(Stopped):
-            if self._explore() and not self._problem.hostile:
+            if self._explore():
                 self._grow()
 
     def _explore(self) -> bool:
@@ -100,8 +76,7 @@ class Search:
         last, power = self.progress.explored, 0.7
         if not last.parts:
             last = self.round(Steering(FIRST_MASS), NO_SET)
-        # Against a hostile dealer only a loss of 0 counts, and exploring reaches that with the fewest afterstates.
-        spared = (0.1 if self._problem.hostile else 1 - EXPLORING_SHARE) * self._seconds
+        spared = (1 - EXPLORING_SHARE) * self._seconds
         while last.loss and (room := (self._left() - spared) / self._duration(last)) > 0.9:
             step = min(STEP, max(1, room))
             new = self.round(Steering(_lowered(last, step, power)), last, 3 * step * (last.afterstates + 10_000))

@@ -135,3 +135,14 @@ def add_atomically(_typing: Any, words: Any, index: Any, amount: Any) -> Any:
         return builder.atomic_rmw("add", element(context, builder, words, *arguments[:2]), arguments[2], "monotonic")
 
     return types.uint64(words, types.int64, types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def fill_atomically(_typing: Any, words: Any, index: Any, word: Any) -> Any:
+    """Write the word if there is a 0. Returns what was there."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        target = element(context, builder, words, *arguments[:2])
+        return builder.extract_value(builder.cmpxchg(target, WORD(0), arguments[2], "monotonic"), 0)
+
+    return types.uint64(words, types.uint64, types.uint64), generate
