@@ -56,8 +56,10 @@ def cell(text: str) -> tuple[int, int]:
 
 def _variant(path: str) -> str:
     """Only this option runs a user's code. A record or a store never does."""
+    if not os.path.exists(file := os.path.expanduser(path)):
+        raise ArgumentTypeError(f"there is no file {path}; give a Python file that registers a game")
     try:
-        runpy.run_path(os.path.expanduser(path))
+        runpy.run_path(file)
     except Exception as error:  # of any kind, as the file is the user's
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(path)]
         where = f"{path}, line {lines[-1]}" if lines else path

@@ -65,7 +65,8 @@ def check_openings(rules: Rules, size: tuple[int, int]) -> None:
     ways = sum(comb(len(rules.on(*size)), tiles) * kinds**tiles for tiles in rules.opening_sizes(*size))
     if ways > MAX_OPENINGS:
         raise TooLarge(
-            f"{problem_title(rules, size)} has up to {ways:,} openings, and the limit here is {MAX_OPENINGS:,}"
+            f"{problem_title(rules, size)} has up to {ways:,} openings, and the limit here is {MAX_OPENINGS:,}",
+            advice="; choose a smaller shape, or give toolkit.solve a board to start from",
         )
 
 

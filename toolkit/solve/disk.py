@@ -84,7 +84,10 @@ def _written(solver: Solver, run: DiskRun, names: tuple[str, ...], start: Given 
     store, problem, aims = run.store, solver.problem(start), solver.objectives
     if not limits.is_packable(problem):
         if start:
-            raise InputError("a store holds packed boards, and those that can follow this one are too large to pack")
+            raise InputError(
+                "the tiles that can follow this board are too large for a store; "
+                f"leave out {arg('store')}, or choose a lower goal with {arg('tile')}"
+            )
         raise limits.too_large(problem, aims, run.memory, False)
     wanted = described(problem, names, aims, start)
     if store.job and sorted(store.job["objectives"]) == sorted(names):
