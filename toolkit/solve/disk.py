@@ -86,7 +86,7 @@ def _written(solver: Solver, run: DiskRun, names: tuple[str, ...], start: Given 
         if start:
             raise InputError(
                 "the tiles that can follow this board are too large for a store; "
-                f"leave out {arg('store')}, or choose a lower goal with {arg('tile')}"
+                f"leave out {arg('store')}, or stop play at a smaller tile with {arg('tile')}"
             )
         raise limits.too_large(problem, aims, run.memory, False)
     wanted = described(problem, names, aims, start)
