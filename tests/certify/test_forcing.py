@@ -47,6 +47,12 @@ def test_a_tile_is_forced_exactly_where_the_solution_says(shape, odds, board):
     assert (found.status, found.chance_at_least) == ("unknown", 0)
 
 
+def test_a_short_win_from_a_late_board_needs_a_small_set():
+    found = force(tile=2048, board="1024 512 256 128/8 16 32 64/4 4 . ./. . . .", minutes=2)
+    assert found.status == "forced"
+    assert found.afterstates < 200_000
+
+
 @pytest.mark.parametrize("threads", [1, 2, 7])
 def test_threads_that_share_the_tables_lose_nothing(monkeypatch, threads):
     monkeypatch.setattr(forcing, "STEPS", 300)

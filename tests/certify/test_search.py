@@ -94,7 +94,7 @@ def test_sampled_games_on_the_real_board_agree_with_the_bound(few_rounds):
 @pytest.mark.extended
 def test_ranges_side_by_side_lose_little_more_than_one(few_rounds, monkeypatch):
     few_rounds(3, growing=2)
-    monkeypatch.setattr(search, "MOST_TRAINERS", 1)
+    monkeypatch.setattr(training, "MOST_TRAINERS", 1)
     cuts, real_cuts = [], passes._cuts
     monkeypatch.setattr(passes, "_cuts", lambda *given: cuts.append(real_cuts(*given)) or cuts[-1])
     one, three = (certify(3, 4, 512, threads=threads, progress=False) for threads in (1, 3))

@@ -22,7 +22,7 @@ from toolkit.certify.evaluator import Evaluator
 from toolkit.certify.kernels import SLIDES
 from toolkit.certify.problem import CertifyProblem
 
-DEADLINE_GROWTH = 0.03
+DEADLINE_GROWTH = 0.03  # of its distance from the start, so that a short win from a late board is found first
 STEPS = 2**17  # between two looks at the clock
 MOST_LOAD, GROWTH, LEAST_SLOTS = 0.55, 1.6, 32
 CHECKER_BYTES, CHECKER_LAYERS = 90, 2  # for an afterstate; layers that it holds besides those that a spawn spans
@@ -69,7 +69,8 @@ class Tables:
     def words(self, layer: int) -> Words:
         """The proved ones, rising."""
         slots = self._slots[PROVED, layer]
-        (words := slots[slots != 0]).sort()
+        words: Words = slots[slots != 0]
+        words.sort()
         return words
 
 
@@ -103,7 +104,7 @@ class Forcing:
             outcome = self._answer_all(evaluator, signals := np.zeros(2, np.uint64))
             if outcome != FAILED or not signals[LATE]:
                 break
-            self._deadline += max(2, int(DEADLINE_GROWTH * self._deadline))
+            self._deadline += max(2, int(DEADLINE_GROWTH * (self._deadline - min(problem.first_states) / 2)))
         self._save(outcome == PROVED)
         return self.progress
 

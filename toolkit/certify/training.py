@@ -72,6 +72,8 @@ def trained(pool: Pool, seconds: float, seed: int, report: Callable[[str], None]
     """For a search of so many seconds. Each trainer plays its own games, and after each epoch all take their mean."""
     problem, place = cast(CertifyProblem, pool.plan.problem), pool.plan.place
     trainers, evaluator = min(MOST_TRAINERS, pool.executor.workers), Evaluator(problem)
+    if problem.hostile and min(problem.first_states) >= 2**problem.target_rank / 2:
+        return evaluator  # practice seldom finds the narrow win from a late board, and then steers away from it
     a_layer = HOSTILE_MOVES_A_LAYER if problem.hostile else MOST_MOVES_A_LAYER
     enough = a_layer * problem.layers_to_the_tile * (problem.cells / 16) ** 6 / trainers
     moves = int(min(enough, TRAINING_SHARE * seconds * MOVES_A_SECOND) / len(RATES))
