@@ -5,6 +5,7 @@ An afterstate is *proved* once each spawn on it has a slide that makes the tile 
 """
 
 from toolkit._compiling import borrowing, inlined, viewing
+from toolkit._engine.kernels.lookup import HALF
 from toolkit._engine.kernels.memory import (
     Scratch,
     add_atomically,
@@ -25,7 +26,6 @@ PROVED, FAILED, PAUSED = range(3)  # how a call ends. The first two are also the
 ADDRESS, SLOTS, HELD, ROOM = range(4)  # the fields of a table. `ROOM` is how many it should hold at most
 FULL, LATE = range(2)  # signals that the threads share: a table needs to grow; a slide was too late
 WORD, LAYER, BASE = range(3)  # of an afterstate on the path. Its open states start at the base
-HALF = u64(32)
 DEAD = -1e30
 LAYERS_A_COST = 0.5  # turns the evaluator's guess into the layers that play still needs
 JITTER = 0.5 / 2**32  # each thread orders the open states a little differently, so that few meet

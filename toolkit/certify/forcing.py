@@ -33,10 +33,9 @@ SAVING_SECONDS, SAVING_SHARE = 60, 0.05
 class Tables:
     """For each kind and layer, a hash set of afterstates. `fields` is how the kernel sees them."""
 
-    def __init__(self, layers: int, threads: int) -> None:
+    def __init__(self, threads: int) -> None:
         self._threads, self._slots = threads, dict[tuple[int, int], Words]()
         self.fields: Words = np.zeros((2, 0, 4), np.uint64)
-        self.restart(layers)
 
     def restart(self, layers: int) -> None:
         """Forget the failures, and make room for so many layers."""
@@ -89,7 +88,7 @@ class Forcing:
     ) -> None:
         self._store, self._problem, self.progress, self._report = store, problem, progress, report
         self._threads, self._memory, self._end = threads, memory, time.monotonic() + SEARCHING_SHARE * seconds
-        self._tables, self._next_saving = Tables(0, threads.workers), time.monotonic() + SAVING_SECONDS
+        self._tables, self._next_saving = Tables(threads.workers), time.monotonic() + SAVING_SECONDS
         self._ranks = np.array(list(problem.odds), np.uint64)
         self._deadline = max(progress.deadline, 2**problem.target_rank, *problem.first_states) // 2  # as a layer
 
